@@ -1,0 +1,1 @@
+"""Stanford's UFLDL tutorial as a Python course."""

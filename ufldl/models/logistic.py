@@ -1,0 +1,47 @@
+"""Logistic regression: the probability that an example belongs to class 1 of two."""
+
+import numpy as np
+
+from ufldl.arrays import Array, as_float
+from ufldl.models.inputs import binary_labels, checked
+
+
+def sigmoid(z: Array) -> Array:
+    """The logistic function of each entry of z: between 0 and 1, and safe at any size of z."""
+    z = as_float(z)
+    # For negative z, the top and bottom of 1 / (1 + e^-z) are multiplied by e^z.
+    # Then no exponent is positive, so nothing overflows.
+    return np.exp(np.minimum(z, 0)) / (1 + np.exp(-np.abs(z)))
+
+
+@checked(binary_labels)
+def logistic_cost_loop(theta: Array, X: Array, y: Array) -> tuple[float, Array]:
+    """The mean negative log-likelihood and its gradient, one example at a time.
+
+    theta: (n,) weights.  X: (m, n) examples, one a row.  y: (m,) labels, 0 or 1.
+    """
+    m = len(y)
+    cost = 0.0
+    gradient = np.zeros_like(theta)
+    for i in range(m):
+        z = X[i] @ theta
+        if y[i] == 1:
+            cost += np.logaddexp(0, -z)  # -log(h) = log(1 + e^-z)
+        else:
+            cost += np.logaddexp(0, z)  # -log(1 - h) = log(1 + e^z)
+        gradient += (sigmoid(z) - y[i]) * X[i]
+    return cost / m, gradient / m
+
+
+@checked(binary_labels)
+def logistic_cost(theta: Array, X: Array, y: Array) -> tuple[float, Array]:
+    """The mean negative log-likelihood of the labels, and its gradient.
+
+    theta: (n,) weights.  X: (m, n) examples, one a row.  y: (m,) labels, 0 or 1.
+    """
+    m = len(y)
+    z = X @ theta  # (m,)
+    sign = 2 * y - 1  # +1 for class 1, -1 for class 0
+    cost = np.logaddexp(0, -sign * z).sum() / m  # log(1 + e^(-sign z)), without overflow
+    gradient = X.T @ (sigmoid(z) - y) / m  # (n,)
+    return cost, gradient
