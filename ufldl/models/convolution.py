@@ -1,0 +1,94 @@
+"""Convolution and pooling: the same small detector at every position, then a summary of it.
+
+As is usual for networks, "convolve" does not turn the filter round. Strictly it is a
+correlation, and scipy.signal calls it correlate2d.
+"""
+
+from functools import reduce
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from ufldl.arrays import Array
+from ufldl.models.image_inputs import images_and_filters, images_and_size, maps_and_size
+
+
+def convolve_loop(images: Array, filters: Array) -> Array:
+    """Each filter's response at each position where it fits, one response at a time.
+
+    images: (m, H, W).  filters: (F, k, k), used as they are, not turned round.
+    The result is (m, F, H - k + 1, W - k + 1).
+    """
+    images, filters = images_and_filters(images, filters)
+    (m, H, W), (F, k, _) = images.shape, filters.shape
+    maps = np.zeros((m, F, H - k + 1, W - k + 1), images.dtype)
+    for i, f, r, c in np.ndindex(maps.shape):
+        maps[i, f, r, c] = np.sum(images[i, r : r + k, c : c + k] * filters[f])
+    return maps
+
+
+def extract_patches(images: Array, k: int) -> Array:
+    """Every k by k patch of each image, flattened into a row.
+
+    images: (m, H, W).  The result is (m, (H - k + 1) * (W - k + 1), k * k).
+    The patches, and the pixels within each, are in reading order: along a row, then down.
+    """
+    images = images_and_size(images, k)
+    m, H, W = images.shape
+    R, C = H - k + 1, W - k + 1
+    # Pixel (a, b) of every patch is the image shifted by (a, b). Copying these few large
+    # windows is much quicker than copying the many small ones.
+    shifted = sliding_window_view(images, (R, C), axis=(1, 2))  # (m, k, k, R, C)
+    return shifted.reshape(m, k * k, R * C).mT
+
+
+def convolve(images: Array, filters: Array) -> Array:
+    """Each filter's response at each position where it fits.
+
+    images: (m, H, W).  filters: (F, k, k), used as they are, not turned round.
+    The result is (m, F, H - k + 1, W - k + 1).
+    """
+    images, filters = images_and_filters(images, filters)
+    (m, H, W), (F, k, _) = images.shape, filters.shape
+    patches = extract_patches(images, k)  # (m, positions, k * k)
+    maps = filters.reshape(F, k * k) @ patches.mT  # (m, F, positions)
+    return maps.reshape(m, F, H - k + 1, W - k + 1)
+
+
+def filter_gradient(images: Array, delta: Array) -> Array:
+    """The (F, k, k) gradient of a cost with respect to the filters of convolve(images, filters).
+
+    images: (m, H, W).  delta: (m, F, H - k + 1, W - k + 1), its gradient with respect to the maps.
+    """
+    m, F, R, C = delta.shape
+    k = images.shape[1] - R + 1
+    per_image = delta.reshape(m, F, R * C) @ extract_patches(images, k)  # (m, F, k * k)
+    return per_image.sum(axis=0).reshape(F, k, k)
+
+
+def mean_pool(maps: Array, p: int) -> Array:
+    """The mean of each p by p region, the regions lying side by side.
+
+    maps: (m, F, R, C), with R and C multiples of p.  The result is (m, F, R / p, C / p).
+    """
+    maps = maps_and_size(maps, p)
+    rows = reduce(np.add, (maps[..., a::p, :] for a in range(p)))  # (m, F, R / p, C)
+    return reduce(np.add, (rows[..., b::p] for b in range(p))) / p**2
+
+
+def max_pool(maps: Array, p: int) -> Array:
+    """The largest entry of each p by p region, the regions lying side by side.
+
+    maps: (m, F, R, C), with R and C multiples of p.  The result is (m, F, R / p, C / p).
+    """
+    maps = maps_and_size(maps, p)
+    rows = reduce(np.maximum, (maps[..., a::p, :] for a in range(p)))  # (m, F, R / p, C)
+    return reduce(np.maximum, (rows[..., b::p] for b in range(p)))
+
+
+def mean_pool_gradient(delta: Array, p: int) -> Array:
+    """The (m, F, R, C) gradient of a cost with respect to the maps of mean_pool(maps, p).
+
+    delta: (m, F, R / p, C / p), its gradient with respect to the pooled maps.
+    """
+    return (delta / p**2).repeat(p, axis=-1).repeat(p, axis=-2)
