@@ -1,0 +1,49 @@
+"""Line charts: a cost as training goes on, and any quantity against any other."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+from numpy.typing import ArrayLike
+
+from ufldl.plots.style import MARKERS, new_figure
+
+
+def history(
+    runs: Mapping[str, Any],
+    against: Literal["iteration", "seconds"] = "iteration",
+    log: bool = False,
+) -> Figure:
+    """The cost during each run. A run is an optimiser's result, or just its costs."""
+    figure, axes = new_figure()
+    for label, run in runs.items():
+        costs = getattr(run, "history", run)
+        axes.plot(run.seconds if against == "seconds" else range(len(costs)), costs, label=label)
+    if against == "iteration":
+        axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+    axes.set(xlabel=against, ylabel="cost $J$", yscale="log" if log else "linear")
+    axes.grid(color="0.92")
+    axes.legend(frameon=False)
+    return figure
+
+
+def curves(
+    x: ArrayLike,
+    lines: Mapping[str, ArrayLike],
+    xlabel: str = "",
+    ylabel: str = "",
+    logx: bool = False,
+    logy: bool = False,
+) -> Figure:
+    """Each labelled line against x. If there are only a few points, they are marked."""
+    figure, axes = new_figure()
+    for index, (label, y) in enumerate(lines.items()):
+        marker = MARKERS[index % len(MARKERS)] if np.size(x) <= 25 else ""
+        axes.plot(x, y, label=label, marker=marker, markersize=5)
+    axes.set(xlabel=xlabel, xscale="log" if logx else "linear")
+    axes.set(ylabel=ylabel, yscale="log" if logy else "linear")
+    axes.grid(color="0.92")
+    axes.legend(frameon=False)
+    return figure
