@@ -1,12 +1,52 @@
+import shutil
+import socket
+
 import pytest
 from hypothesis import settings
 
 from ufldl import data
+from ufldl.data.cache import candidates
+from ufldl.data.catalogue import SOURCES, data_home
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session")
+def refusing_url():
+    """A loopback port that we hold and never listen on."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{held.getsockname()[1]}"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def isolated_data(tmp_path_factory, refusing_url):
+    """Keep every test, and every process that it starts, from the mirrors and the user's cache.
+
+    UFLDL_DATA becomes a temporary folder, with copies of whatever data the user has.
+    """
+    home = tmp_path_factory.mktemp("ufldl-data")
+    for source in SOURCES.values():
+        for path in candidates(source, data_home()):
+            copy = home / path.relative_to(data_home())
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, copy)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("UFLDL_DATA", str(home))
+        patch.setenv("UFLDL_MIRROR", refusing_url)
+        patch.setenv("no_proxy", "127.0.0.1,localhost")
+        yield
+    shutil.rmtree(home)
+
+
+@pytest.fixture(scope="session")
 def sample():
     return data.load("mnist-sample")
+
+
+@pytest.fixture(scope="session")
+def mnist(isolated_data):
+    if not data.is_present("mnist"):
+        pytest.skip("needs full MNIST: run `ufldl download`")
+    return data.load("mnist")

@@ -1,0 +1,26 @@
+"""The course's data: MNIST and its relatives, a table of penguins and a few photographs."""
+
+from ufldl.data.dataset import Dataset, Split
+from ufldl.data.errors import DataError
+from ufldl.data.idx import read_idx, write_idx
+from ufldl.data.loading import download, is_present, load, load_or_sample
+from ufldl.data.preprocessing import add_intercept, one_hot, standardize
+from ufldl.data.shipped import PENGUINS_CSV, penguins, photographs
+
+__all__ = [
+    "PENGUINS_CSV",
+    "DataError",
+    "Dataset",
+    "Split",
+    "add_intercept",
+    "download",
+    "is_present",
+    "load",
+    "load_or_sample",
+    "one_hot",
+    "penguins",
+    "photographs",
+    "read_idx",
+    "standardize",
+    "write_idx",
+]

@@ -1,0 +1,75 @@
+"""Finding the four files of an MNIST-format set, under the names that people really have."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from ufldl.data.catalogue import FILES, TEST_IMAGES, TEST_LABELS, TRAIN_IMAGES, TRAIN_LABELS
+from ufldl.data.errors import DataError
+from ufldl.data.idx import IdxFile, open_idx
+
+FILE_NAME = re.compile(
+    r"""(?:\w[\w-]*[-_])?                           # EMNIST's prefix: emnist-digits-
+        (train|t10k|test) [-_.] (images|labels)
+        [-_.] idx\d [-_.] ubyte                     # Kaggle and 7-Zip write images.idx3
+        (?:\ ?\(\d+\))? (?:\.gz)?                   # a browser numbers a second download
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+INNER_FOLDER = re.compile(r"raw|.*mnist.*", re.IGNORECASE)
+MAX_DEPTH = 3  # enough for MNIST/raw/FILE/FILE
+
+
+def standard_name(path: Path) -> str | None:
+    """Which of the four files this is, going by its name."""
+    match = FILE_NAME.fullmatch(path.name)
+    if not match:
+        return None
+    images, labels = (
+        (TRAIN_IMAGES, TRAIN_LABELS) if match[1].lower() == "train" else (TEST_IMAGES, TEST_LABELS)
+    )
+    return images if match[2].lower() == "images" else labels
+
+
+def children(folder: Path) -> list[Path]:
+    """What a folder holds, without hidden files. A folder that does not exist holds nothing."""
+    try:
+        return sorted(path for path in folder.iterdir() if not path.name.startswith("."))
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+
+
+def idx_paths(folder: Path, depth: int = MAX_DEPTH) -> Iterator[Path]:
+    """The files with a fitting name, here and in the inner folders that archives make."""
+    for path in children(folder):
+        if standard_name(path) and path.is_file():
+            yield path
+        elif depth and (standard_name(path) or INNER_FOLDER.fullmatch(path.name)):
+            yield from idx_paths(path, depth - 1)
+
+
+def read_folder(folder: Path) -> dict[str, IdxFile]:
+    """The four files, by standard name. Nothing in the folder is changed."""
+    paths = list(idx_paths(folder))
+    candidates = {file: [path for path in paths if standard_name(path) == file] for file in FILES}
+    if missing := [file for file in FILES if not candidates[file]]:
+        archives = [path.name for path in children(folder) if path.suffix.lower() == ".zip"]
+        advice = f" If they are in {archives[0]}, unpack it first." if archives else ""
+        raise DataError(f"{folder} lacks {', '.join(missing)} (with or without .gz).{advice}")
+    return {file: _read_copies(candidates[file]) for file in FILES}
+
+
+def _read_copies(paths: list[Path]) -> IdxFile:
+    """Kaggle and torchvision keep two copies of each file. They must agree."""
+    if len(paths) == 1:
+        return open_idx(paths[0])
+    advice = "Keep one, or name the folder that holds only one."
+    try:
+        first = open_idx(paths[0])
+        for other in paths[1:]:
+            if open_idx(other).digest != first.digest:
+                raise DataError("Their contents differ.")
+    except DataError as error:
+        names = " and ".join(map(str, paths))
+        raise DataError(f"{names} are candidates for one file. {error} {advice}") from None
+    return first

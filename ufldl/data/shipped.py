@@ -1,0 +1,41 @@
+"""The small data that comes with the package. Each folder of samples/ has its CREDIT.md."""
+
+import csv
+from pathlib import Path
+
+import numpy as np
+
+from ufldl.arrays import Array
+
+SAMPLES = Path(__file__).parent / "samples"
+MNIST_SAMPLE = SAMPLES / "mnist-sample"
+PHOTOGRAPHS = SAMPLES / "photographs"
+PENGUINS_CSV = SAMPLES / "penguins" / "penguins.csv"
+
+PENGUIN_COLUMNS = {
+    "species": str,
+    "island": str,
+    "bill_length_mm": float,
+    "bill_depth_mm": float,
+    "flipper_length_mm": float,
+    "body_mass_g": float,
+    "sex": str,
+    "year": int,
+}
+
+
+def penguins() -> dict[str, Array]:
+    """The 333 Palmer penguins that have no missing value, as one array a column."""
+    with PENGUINS_CSV.open(encoding="utf-8", newline="") as file:
+        rows = [row for row in csv.DictReader(file) if "NA" not in row.values()]
+    return {
+        column: np.array([convert(row[column]) for row in rows])
+        for column, convert in PENGUIN_COLUMNS.items()
+    }
+
+
+def photographs() -> dict[str, Array]:
+    """Five photographs by name, float32 in [0, 1]: (H, W) if grey, (H, W, 3) if in colour."""
+    from matplotlib.image import imread  # slow to import, and only needed here
+
+    return {path.stem: imread(path) for path in sorted(PHOTOGRAPHS.glob("*.png"))}
