@@ -10,7 +10,12 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ufldl.arrays import Array
-from ufldl.models.image_inputs import images_and_filters, images_and_size, maps_and_size
+from ufldl.models.image_inputs import (
+    images_and_filters,
+    images_and_maps,
+    images_and_size,
+    maps_and_size,
+)
 
 
 def convolve_loop(images: Array, filters: Array) -> Array:
@@ -55,11 +60,27 @@ def convolve(images: Array, filters: Array) -> Array:
     return maps.reshape(m, F, H - k + 1, W - k + 1)
 
 
+def filter_gradient_loop(images: Array, delta: Array) -> Array:
+    """The (F, k, k) gradient with respect to the filters, one response at a time.
+
+    images: (m, H, W).  delta: (m, F, H - k + 1, W - k + 1), the cost's gradient with respect to
+    the maps that convolve(images, filters) returns.
+    """
+    images, delta = images_and_maps(images, delta)
+    _, F, R, _ = delta.shape
+    k = images.shape[1] - R + 1
+    gradient = np.zeros((F, k, k), np.result_type(images, delta))
+    for i, f, r, c in np.ndindex(delta.shape):
+        gradient[f] += delta[i, f, r, c] * images[i, r : r + k, c : c + k]
+    return gradient
+
+
 def filter_gradient(images: Array, delta: Array) -> Array:
     """The (F, k, k) gradient of a cost with respect to the filters of convolve(images, filters).
 
     images: (m, H, W).  delta: (m, F, H - k + 1, W - k + 1), its gradient with respect to the maps.
     """
+    images, delta = images_and_maps(images, delta)
     m, F, R, C = delta.shape
     k = images.shape[1] - R + 1
     per_image = delta.reshape(m, F, R * C) @ extract_patches(images, k)  # (m, F, k * k)

@@ -7,6 +7,7 @@ from typing import Any, TypeVar, cast
 import numpy as np
 
 from ufldl.arrays import Array, Parameters, as_float
+from ufldl.models.image_inputs import images_and_filters
 from ufldl.models.inputs import labels_below, one_per_example
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -48,15 +49,21 @@ def dense_layers(theta: Parameters, X: Array) -> None:
         raise ValueError(f"X must have shape (m, n), one example a row, but has shape {X.shape}.")
     n, W1 = X.shape[1], theta["W1"]
     if W1.ndim == 2 and len(W1) != n:
-        if len(W1) == n - 1:
-            hint = " A network keeps its intercepts in b1: leave out the column of ones."
-        elif len(W1) == len(X):
-            hint = " If the examples are columns, pass the transpose, X.T."
-        else:
-            hint = " If the units are rows, pass the transpose of W1." * (W1.shape[1] == n)
+        hint = " If X has a column of ones, drop it: b1 holds the intercepts." * (len(W1) == n - 1)
+        hint += " If the examples are columns, pass the transpose, X.T." * (len(W1) == len(X))
+        hint += " If the units are rows, pass the transpose of W1." * (W1.shape[1] == n)
         raise ValueError(f"X has {n} columns, but W1 has shape {W1.shape}.{hint}")
     for layer in range(1, len(theta) // 2 + 1):
         n = _dense_outputs(theta, layer, n)
+
+
+def convolutional_layers(theta: Parameters, images: Array) -> None:
+    """Filters that fit the images, then one dense layer."""
+    if len(theta) != 4:
+        raise ValueError(f"theta must hold W1, b1, W2 and b2, but holds {list(theta)}.")
+    images_and_filters(images, theta["W1"])
+    _require_one_bias_each(theta, 1, len(theta["W1"]))
+    _require_one_bias_each(theta, 2, theta["W2"].shape[-1])
 
 
 def _dense_outputs(theta: Parameters, layer: int, inputs: int) -> int:

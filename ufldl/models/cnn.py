@@ -1,0 +1,62 @@
+"""The tutorial's convolutional network: convolve, sigmoid, mean pool, softmax.
+
+theta is a dict. W1 (F, k, k) and b1 (F,) are the filters and their intercepts.
+W2 (features, K) and b2 (K,) are a softmax classifier on the pooled maps.
+"""
+
+import numpy as np
+
+from ufldl.arrays import Array, Parameters
+from ufldl.models import mlp
+from ufldl.models.activations import SIGMOID
+from ufldl.models.convolution import convolve, filter_gradient, mean_pool, mean_pool_gradient
+from ufldl.models.image_inputs import features_for, pooled_features
+from ufldl.models.network_inputs import checked_classifier, checked_network, convolutional_layers
+from ufldl.models.softmax import cross_entropy
+
+
+def initial_parameters(
+    image_shape: tuple[int, ...], K: int, F: int = 20, k: int = 9, p: int = 2, seed: int = 0
+) -> Parameters:
+    """F random k by k filters, and a random classifier of their maps pooled p by p."""
+    classifier = mlp.initial_parameters([pooled_features(image_shape, F, k, p), K], seed)
+    rng = np.random.default_rng([seed, 1])  # a stream apart from the classifier's
+    return {
+        "W1": rng.normal(scale=0.1, size=(F, k, k)),
+        "b1": np.zeros(F),
+        "W2": classifier["W1"],
+        "b2": classifier["b1"],
+    }
+
+
+@checked_network(convolutional_layers)
+def cnn_forward(theta: Parameters, images: Array, p: int = 2) -> tuple[Array, Array, Array]:
+    """The maps after the sigmoid (m, F, R, C), the features (m, n) and the scores (m, K).
+
+    theta: W1 (F, k, k), b1 (F,), W2 (n, K), b2 (K,).  images: (m, H, W).  p: the pool's size.
+    An example's features are its mean-pooled maps, flattened in NumPy's usual order.
+    """
+    Z = convolve(images, theta["W1"]) + theta["b1"][:, None, None]  # (m, F, R, C)
+    A = SIGMOID.function(Z)
+    features = features_for(theta["W2"], mean_pool(A, p))  # flattened: (m, n)
+    return A, features, features @ theta["W2"] + theta["b2"]
+
+
+@checked_classifier(convolutional_layers)
+def cnn_cost(theta: Parameters, images: Array, y: Array, p: int = 2) -> tuple[float, Parameters]:
+    """The convolutional network's mean cross-entropy, and its gradient.
+
+    theta: W1 (F, k, k), b1 (F,), W2 (n, K), b2 (K,).  images: (m, H, W).  p: the pool's size.
+    y: (m,) labels, 0 to K - 1.  The gradient is a dict with theta's names and shapes.
+    """
+    A, features, scores = cnn_forward(theta, images, p)
+    m, F, R, C = A.shape
+    cost, delta2 = cross_entropy(scores, y)  # (P - Y) / m
+    delta_pooled = (delta2 @ theta["W2"].T).reshape(m, F, R // p, C // p)
+    delta1 = mean_pool_gradient(delta_pooled, p) * SIGMOID.slope(A)  # (m, F, R, C)
+    return cost, {
+        "W1": filter_gradient(images, delta1),
+        "b1": delta1.sum(axis=(0, 2, 3)),
+        "W2": features.T @ delta2,
+        "b2": delta2.sum(axis=0),
+    }
