@@ -8,10 +8,8 @@ from ufldl.models.inputs import binary_labels, checked
 
 def sigmoid(z: Array) -> Array:
     """The logistic function of each entry of z: between 0 and 1, and safe at any size of z."""
-    z = as_float(z)
-    # For negative z, the top and bottom of 1 / (1 + e^-z) are multiplied by e^z.
-    # Then no exponent is positive, so nothing overflows.
-    return np.exp(np.minimum(z, 0)) / (1 + np.exp(-np.abs(z)))
+    with np.errstate(over="ignore"):  # far below 0, e^-z becomes inf, and 1 / inf is rightly 0
+        return 1 / (1 + np.exp(-as_float(z)))
 
 
 @checked(binary_labels)

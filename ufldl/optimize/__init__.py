@@ -1,0 +1,34 @@
+"""Tools for any function of the shape objective(theta, *data) -> (cost, gradient)."""
+
+from ufldl.optimize.blocks import blocked
+from ufldl.optimize.descent import descent_step, gradient_descent
+from ufldl.optimize.differences import numerical_gradient, relative_error
+from ufldl.optimize.gradient_check import check_gradient
+from ufldl.optimize.gradient_report import GradientReport
+from ufldl.optimize.matlab import minfunc
+from ufldl.optimize.minimizer import minimize
+from ufldl.optimize.result import Result, Step
+from ufldl.optimize.wrappers import (
+    l2_penalty,
+    pin_last_class,
+    with_last_class_pinned,
+    with_weight_decay,
+)
+
+__all__ = [
+    "GradientReport",
+    "Result",
+    "Step",
+    "blocked",
+    "check_gradient",
+    "descent_step",
+    "gradient_descent",
+    "l2_penalty",
+    "minfunc",
+    "minimize",
+    "numerical_gradient",
+    "pin_last_class",
+    "relative_error",
+    "with_last_class_pinned",
+    "with_weight_decay",
+]

@@ -1,0 +1,97 @@
+"""`blocked`: the same objective, faster, by working on a few rows at a time on every core."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ufldl.arrays import Array, Objective, Theta, as_float, map_arrays
+from ufldl.optimize.differences import relative_error
+from ufldl.optimize.flat import FlatObjective
+from ufldl.optimize.parallel import mean_over_blocks
+
+BLOCK_BYTES = 3_000_000  # still in the cache when the gradient needs the rows again
+PROBE_ROWS = 61  # a prime, so that it splits unevenly
+
+
+def blocked(objective: Objective, rows: int | None = None) -> Objective:
+    """An objective with the same values, evaluated in blocks of rows on all cores.
+
+    The cost must be a mean over rows; a sum, say, is refused. Each argument that has as many rows
+    as the first is split. Float32 data is worked on in float32, even if theta is float64.
+    `rows` sets the size of a block, for models whose work is not in proportion to their data.
+    """
+    if rows is not None and rows < 1:
+        raise ValueError(f"A block needs at least 1 row, not {rows}.")
+    vetted: set[tuple[Any, ...]] = set()
+
+    def blocked_objective(theta: Theta, *data: Any) -> tuple[float, Theta]:
+        if not data or not np.ndim(data[0]):
+            raise ValueError("blocked needs data to split: call it as objective(theta, X, ...).")
+        X = np.asarray(data[0])
+        block_rows = rows or rows_per_block(X[:1].nbytes)
+        single = X.dtype == np.float32
+        working = map_arrays(lambda a: np.asarray(a, np.float32), theta) if single else theta
+        shapes = tuple(map(np.shape, data)) if len(X) > block_rows else ()
+        if not shapes or _lengths_clash(shapes):
+            cost, gradient = objective(working, *data)
+        else:
+            arrays = [np.asarray(a) if np.shape(a)[:1] == (len(X),) else a for a in data]
+            if shapes not in vetted:
+                _require_mean_over_rows(objective, theta, arrays)
+                vetted.add(shapes)
+            cost, gradient = mean_over_blocks(
+                lambda block: objective(working, *_take(arrays, block)), len(X), block_rows
+            )
+        if single:
+            gradient = map_arrays(lambda g, t: np.asarray(g, as_float(t).dtype), gradient, theta)
+        return cost, gradient
+
+    return blocked_objective
+
+
+def rows_per_block(row_bytes: int) -> int:
+    # Too few rows, and adding up the blocks' gradients costs more than finding them.
+    return min(max(BLOCK_BYTES // max(row_bytes, 1), 256), 8192)
+
+
+def _lengths_clash(shapes: Sequence[tuple[int, ...]]) -> bool:
+    """Whether y is not as long as X. The objective can then say so, with the true lengths."""
+    return len(shapes) == 2 and shapes[1][:1] not in ((), shapes[0][:1])
+
+
+def _take(data: Sequence[Any], rows: slice | Array) -> list[Any]:
+    m = len(data[0])
+    return [item[rows] if np.shape(item)[:1] == (m,) else item for item in data]
+
+
+def _require_mean_over_rows(objective: Objective, theta: Theta, data: Sequence[Any]) -> None:
+    """Compare the objective on a few rows with the mean of its values on parts of them."""
+    rng = np.random.default_rng(0)
+    m = len(data[0])
+    rows = np.sort(rng.choice(m, min(m, PROBE_ROWS), replace=False))
+    sample = [
+        item.astype(float) if getattr(item, "dtype", None) == np.float32 else item
+        for item in _take(data, rows)
+    ]
+    # Away from zero, where a penalty that depends on m would hide.
+    moved = map_arrays(lambda a: a + rng.uniform(0.01, 0.1, np.shape(a)), theta)
+    for point in map_arrays(lambda a: np.asarray(a, float), theta), moved:
+        flat = FlatObjective(objective, point, sample)
+        whole = flat(flat.start)
+        if not whole.finite:
+            continue
+        cost, gradient = mean_over_blocks(
+            lambda block, flat=flat, point=point: flat.call(point, *_take(sample, block)),  # type: ignore[misc]
+            len(rows),
+            -(-len(rows) // 3),
+        )
+        same_cost = abs(cost - whole.cost) <= 1e-6 * abs(whole.cost) + 1e-15
+        same_gradient = relative_error(flat.flatten(gradient), whole.gradient) <= 1e-5
+        if not (same_cost and (same_gradient or whole.steepness < 1e-10)):
+            raise ValueError(
+                "blocked needs a cost that is a mean over the rows, and this one is not: its value "
+                "on some rows differs from the mean of its values on parts of them. Is it a sum, "
+                "or does a term depend on m or on all the rows together? Add any penalty outside: "
+                "with_weight_decay(blocked(objective), decay)."
+            )

@@ -1,0 +1,199 @@
+"""`minfunc`: the calling conventions of Mark Schmidt's minFunc, on the engine of `minimize`."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import scipy
+
+from ufldl.arrays import Array, Objective, Theta, as_float, map_arrays
+from ufldl.display import Rows, Tabular
+from ufldl.optimize.differences import numerical_gradient
+from ufldl.optimize.flat import FlatObjective
+from ufldl.optimize.gradient_check import check_gradient
+from ufldl.optimize.result import Step
+from ufldl.optimize.run import Reason, Run, Stop
+from ufldl.optimize.search import Search, one_of
+from ufldl.optimize.verdict import judge
+
+DEFAULTS: dict[str, Any] = {
+    "Method": "lbfgs",
+    "MaxIter": 500,
+    "MaxFunEvals": 1000,
+    "optTol": 1e-5,
+    "progTol": 1e-9,
+    "Corr": 100,
+    "Display": "iter",
+    "DerivativeCheck": False,
+    "numDiff": 0,
+    "useMex": True,
+    "outputFcn": None,
+}
+EXIT_FLAGS = {
+    Reason.LEVEL: 1,
+    Reason.STALLED: 2,
+    Reason.LIMIT: 0,
+    Reason.CALLER: -1,
+    Reason.FAULT: -2,
+}
+COLUMNS = "Iteration", "FunEvals", "Step Length", "Function Val", "Opt Cond"
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """The cost, evaluations so far and largest gradient entry, from the starting point on."""
+
+    fval: Array
+    funcCount: Array
+    optCond: Array
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Output(Tabular):
+    """minFunc's fourth result. `checkCount` is the further evaluations that vetted the answer."""
+
+    iterations: int
+    funcCount: int
+    checkCount: int
+    algorithm: str
+    firstorderopt: float
+    message: str
+    trace: Trace
+
+    def summary(self) -> tuple[str, Rows]:
+        header = "algorithm", "iterations", "funcCount", "firstorderopt"
+        counts = str(self.iterations), str(self.funcCount)
+        return self.message, [header, (self.algorithm, *counts, f"{self.firstorderopt:.3g}")]
+
+
+def minfunc(
+    fun: Objective, x0: Theta, options: Mapping[str, Any] | None = None, *args: Any
+) -> tuple[Theta, float, int, Output]:
+    """x, f, exitflag, output = minfunc(fun, x0, options, ...), as in MATLAB.
+
+    exitflag: 1 optTol met, 2 progress below progTol, 0 a limit reached, -1 stopped by outputFcn
+    or Ctrl-C, -2 a fault in the function or the starting point, which output.message names.
+    """
+    settings = _settings(options or {})
+    if settings["numDiff"]:
+        fun, x0 = _with_numerical_gradient(fun), map_arrays(lambda x: as_float(x).astype(float), x0)
+    elif settings["DerivativeCheck"]:
+        report = check_gradient(fun, x0, *args)
+        if not report.ok:
+            raise ValueError(f"DerivativeCheck failed. {report}")
+        if settings["Display"] != "off":
+            print(report.message)
+
+    function = FlatObjective(fun, x0, args)
+    watcher = _Watcher(function, settings["Display"], settings["outputFcn"], args)
+    run = Run(function, settings["MaxIter"], settings["MaxFunEvals"], watcher, progress=False)
+    search = Search(
+        run, settings["Method"], settings["Corr"], settings["optTol"], settings["progTol"]
+    )
+
+    def descend() -> Stop:
+        run.accept(run.first)
+        return search.descend()
+
+    search_stop = run.drive(descend)
+    search_count = run.evaluations
+    stop = run.drive(lambda: judge(run, search_stop, settings["optTol"]))
+    watcher.finish(run.step(), search_count, stop.message)
+    output = Output(
+        iterations=run.iterations,
+        funcCount=search_count,
+        checkCount=run.evaluations - search_count,
+        algorithm=settings["Method"],
+        firstorderopt=run.current.steepness,
+        message=stop.message,
+        trace=Trace(np.array(run.history), np.array(watcher.counts), np.array(watcher.steepness)),
+    )
+    return function.unflatten(run.current.x), run.current.cost, EXIT_FLAGS[stop.reason], output
+
+
+def _settings(options: Mapping[str, Any]) -> dict[str, Any]:
+    if not isinstance(options, Mapping):
+        raise TypeError(
+            "The third argument of minfunc is a dict of options, or None. "
+            "The function's own arguments come after it."
+        )
+    spelling = {name.lower(): name for name in DEFAULTS}
+    given: dict[str, Any] = {}
+    for key, value in options.items():
+        name = one_of(tuple(DEFAULTS), spelling.get(str(key).lower(), key), "option")
+        if name in given:
+            raise ValueError(f"The option {name} is given twice.")
+        given[name] = value.lower() if isinstance(value, str) else value
+    settings = DEFAULTS | {name: value for name, value in given.items() if value is not None}
+    for switch in "DerivativeCheck", "numDiff":
+        if isinstance(settings[switch], str):
+            settings[switch] = one_of(("on", "off"), settings[switch], f"{switch} value") == "on"
+    if settings["Display"] in (0, "none"):
+        settings["Display"] = "off"
+    one_of(("off", "final", "iter", "full"), settings["Display"], "Display level")
+    return settings
+
+
+def _with_numerical_gradient(fun: Callable[..., Any]) -> Objective:
+    """An objective from a function that need only return a cost."""
+
+    def objective(theta: Theta, *args: Any) -> tuple[float, Theta]:
+        def cost_alone(theta: Theta, *args: Any) -> tuple[float, Theta]:
+            answer = fun(theta, *args)
+            return answer[0] if isinstance(answer, tuple | list) else answer, theta
+
+        flat = FlatObjective(cost_alone, theta, args)
+        gradient = numerical_gradient(lambda x: flat(x)[1:], flat.start, step=1e-6)
+        return flat(flat.start).cost, flat.unflatten(gradient)
+
+    return objective
+
+
+class _Watcher:
+    """Follows a run: keeps the trace, prints the table and calls outputFcn."""
+
+    def __init__(
+        self, function: FlatObjective, display: str, output_fcn: Any, args: tuple[Any, ...]
+    ) -> None:
+        self.function, self.display = function, display
+        self.output_fcn, self.args = output_fcn, args
+        self.counts: list[int] = []
+        self.steepness: list[float] = []
+        self.x, self.gradient = function.start, np.zeros_like(function.start)
+        self.t, self.gtd, self.d = 0.0, 0.0, np.zeros_like(function.start)
+
+    def __call__(self, step: Step) -> bool:
+        x, gradient = self.function.flatten(step.theta), self.function.flatten(step.gradient)
+        # SciPy reveals only the move, so t is its length and d its direction.
+        self.t = float(scipy.linalg.norm(x - self.x))
+        self.d = (x - self.x) / (self.t or 1)
+        self.gtd = float(self.gradient @ self.d)
+        self.x, self.gradient = x, gradient
+        self.counts.append(step.evaluations)
+        self.steepness.append(float(np.abs(gradient).max()))
+        if self.display in ("iter", "full"):
+            self._print_row(step)
+        return self._tell(step, "iter" if step.iteration else "init", step.evaluations)
+
+    def finish(self, step: Step, evaluations: int, message: str) -> None:
+        if self.display != "off":
+            print(message)
+        self._tell(step, "done", evaluations)
+
+    def _print_row(self, step: Step) -> None:
+        line = "{:>10} {:>10} {:>15} {:>15} {:>15}".format
+        if step.iteration == 0:
+            if self.display == "full":
+                print(f"{self.x.size} parameters. The function value starts at {step.cost:.5e}.")
+            print(line(*COLUMNS))
+        else:
+            numbers = (f"{number:.5e}" for number in (self.t, step.cost, self.steepness[-1]))
+            print(line(step.iteration, step.evaluations, *numbers))
+
+    def _tell(self, step: Step, state: str, evaluations: int) -> bool:
+        if self.output_fcn is None:
+            return False
+        progress = step.theta, state, step.iteration, evaluations, step.cost
+        line = self.t, self.gtd, step.gradient, self.function.unflatten(self.d)
+        return bool(self.output_fcn(*progress, *line, self.steepness[-1], *self.args))

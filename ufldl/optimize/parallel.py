@@ -1,0 +1,90 @@
+"""Work on blocks of rows, on all cores, with answers that do not depend on how many there are."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import copy_context
+from functools import cache
+from importlib import import_module
+from itertools import pairwise
+from typing import Any, TypeVar
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from ufldl.arrays import Theta, as_float, map_arrays
+
+T = TypeVar("T")
+Item = TypeVar("Item")
+
+
+def map_blocks(function: Callable[[slice], T], m: int, rows: int) -> list[T]:
+    """function(block) for each block of at most `rows` of the m rows, in order."""
+    with on_all_cores(function, split(m, rows)) as results:
+        return list(results)
+
+
+def mean_over_blocks(
+    function: Callable[[slice], tuple[float, Theta]], m: int, rows: int
+) -> tuple[float, Theta]:
+    """The cost and gradient of all m rows, from function(block) -> that block's mean of each."""
+    blocks = split(m, rows)
+
+    def share(block: slice) -> tuple[float, Theta]:
+        cost, gradient = function(block)
+        weight = (block.stop - block.start) / m
+        return weight * float(cost), map_arrays(lambda part: weight * as_float(part), gradient)
+
+    with on_all_cores(share, blocks) as shares:
+        cost, gradient = next(shares)
+        for more_cost, more_gradient in shares:  # always in order, so rounding repeats exactly
+            cost += more_cost
+            gradient = map_arrays(np.add, gradient, more_gradient)
+    return cost, gradient
+
+
+def split(m: int, rows: int) -> list[slice]:
+    """Nearly equal blocks of at most `rows` rows."""
+    count = max(1, -(-m // rows))
+    return [slice(*ends) for ends in pairwise(i * m // count for i in range(count + 1))]
+
+
+@contextmanager
+def on_all_cores(function: Callable[[Item], T], items: Sequence[Item]) -> Iterator[Iterator[T]]:
+    """The results of function(item), in order. No thread outlives the `with` block."""
+    if len(items) == 1:
+        yield map(function, items)
+        return
+    context = copy_context()  # carries np.errstate into the threads
+    with one_blas_thread() as usual_threads:
+        # BLAS has already worked out how many cores we may use, from OMP_NUM_THREADS and the like.
+        pool = ThreadPoolExecutor(max(usual_threads, default=os.cpu_count()))
+        try:
+            yield pool.map(lambda item: context.copy().run(function, item), items)
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def blas_threads(counts: Iterable[int]) -> Iterator[list[int]]:
+    """Give each BLAS library a number of threads for a while. Yields the numbers they had."""
+    libraries = _blas_libraries()
+    before = [library.num_threads for library in libraries]
+    try:
+        for library, count in zip(libraries, counts, strict=True):
+            library.set_num_threads(count)
+        yield before
+    finally:
+        for library, count in zip(libraries, before, strict=True):
+            library.set_num_threads(count)
+
+
+def one_blas_thread() -> Any:
+    return blas_threads([1] * len(_blas_libraries()))
+
+
+@cache
+def _blas_libraries() -> list[Any]:
+    import_module("scipy.linalg")  # SciPy may bring a BLAS of its own
+    return ThreadpoolController().select(user_api="blas").lib_controllers

@@ -1,0 +1,145 @@
+"""The walk downhill. SciPy chooses the steps, and we decide when to stop."""
+
+import sys
+from collections.abc import Callable
+from difflib import get_close_matches
+from typing import Any
+
+import numpy as np
+import scipy
+
+from ufldl.arrays import Array
+from ufldl.optimize.flat import Point
+from ufldl.optimize.parallel import blas_threads, one_blas_thread
+from ufldl.optimize.run import Reason, Run, Stop, non_negative
+
+METHODS = ("lbfgs", "cg", "qnewton", "newton0", "sd")
+LARGEST_QNEWTON = 3000  # parameters; it keeps and multiplies n by n matrices
+
+
+class Search:
+    """Moves a run downhill with one of minFunc's methods."""
+
+    def __init__(
+        self, run: Run, method: str, corrections: int, gradient_tol: float, progress_tol: float = 0
+    ) -> None:
+        self.run, self.method = run, one_of(METHODS, method, "method")
+        self.gradient_tol = non_negative("The gradient tolerance", gradient_tol)
+        self.progress_tol = non_negative("The progress tolerance", progress_tol)
+        if non_negative("The number of corrections", corrections) < 1:
+            raise ValueError("The number of corrections must be at least 1.")
+        # SciPy sets aside room for them all, though each iteration makes only one.
+        self.corrections = int(min(corrections, run.max_iter + 1))
+        self.latest = run.current
+        if method == "qnewton" and run.first.x.size > LARGEST_QNEWTON:
+            raise ValueError(
+                f"qnewton takes at most {LARGEST_QNEWTON} parameters, and there are "
+                f"{run.first.x.size}. Use lbfgs."
+            )
+
+    def descend(self) -> Stop:
+        """Go on from the run's current point, and return the reason for stopping."""
+        try:
+            self._require_work_left()
+            if self.method == "sd":
+                self._steepest_descent()
+            else:
+                self._scipy_descent()
+            if self.run.best.cost < self.run.current.cost:  # found by a line search that gave up
+                self._arrive(self.run.best)
+        except Stop as stop:
+            return stop
+        return Stop(Reason.STALLED, "No step lowers the cost any further.")
+
+    def _scipy_descent(self) -> None:
+        # SciPy's own stopping rules are all turned off.
+        solvers: dict[str, tuple[str, dict[str, float]]] = {
+            "lbfgs": (
+                "L-BFGS-B",
+                {"gtol": 0, "ftol": 0, "maxcor": self.corrections, "maxfun": np.inf},
+            ),
+            "cg": ("CG", {"gtol": 0}),
+            "qnewton": ("BFGS", {"gtol": 0}),
+            "newton0": ("Newton-CG", {"xtol": 0}),
+        }
+        name, options = solvers[self.method]
+        solve: Callable[..., Any] = scipy.optimize.minimize
+        # Idle BLAS threads spin, so SciPy's would take cores from the objective.
+        with one_blas_thread() as usual_threads, np.errstate(all="ignore"):
+
+            def trial(x: Array) -> Point:
+                with blas_threads(usual_threads):
+                    return self._point_at(x)
+
+            def arrive(x: Array) -> None:
+                with blas_threads(usual_threads):
+                    self._arrive(self._point_at(x))
+
+            solve(
+                lambda x: self._finite_stand_in(trial(x)),
+                self.run.current.x,
+                jac=True,
+                method=name,
+                callback=arrive,
+                options={**options, "maxiter": sys.maxsize},
+            )
+
+    def _steepest_descent(self) -> None:
+        """Step against the gradient, halving the step until the cost falls by enough."""
+        rate = 1 / max(1, np.abs(self.run.current.gradient).sum())
+        while True:
+            x, cost, gradient = self.run.current
+            if np.array_equal(x - rate * gradient, x):
+                return
+            trial = self.run.evaluate(x - rate * gradient)
+            if trial.finite and trial.cost < cost - 1e-4 * rate * (gradient @ gradient):
+                self._arrive(trial)
+                rate *= 1.2
+            else:
+                rate /= 2
+
+    def _point_at(self, x: Array) -> Point:
+        if not np.array_equal(x, self.latest.x):
+            here = np.array_equal(x, self.run.current.x)
+            self.latest = self.run.current if here else self.run.evaluate(x.copy())
+        return self.latest
+
+    def _finite_stand_in(self, trial: Point) -> tuple[float, Array]:
+        """SciPy gives up at an infinite cost, so show it a parabola that has turned uphill.
+
+        The bottom of the parabola is a quarter of the way there, and SciPy tries that next.
+        """
+        if trial.finite:
+            return trial.cost, trial.gradient.copy()
+        x, cost, gradient = self.run.current
+        return cost + abs(gradient @ (trial.x - x)), -3 * gradient
+
+    def _arrive(self, point: Point) -> None:
+        before = self.run.current
+        if not point.finite or point.cost > before.cost or point is before:
+            raise Stop(Reason.STALLED, "No step lowers the cost any further.")
+        self.run.accept(point)
+        if point.cost < -1e15 * max(1, abs(self.run.first.cost)):
+            raise Stop(Reason.FAULT, "The cost falls without end. Is its sign the wrong way round?")
+        if self.progress_tol and point.steepness > self.gradient_tol:
+            progress = min(before.cost - point.cost, np.abs(point.x - before.x).max())
+            if progress < self.progress_tol:
+                raise Stop(Reason.STALLED, "The last step made less progress than the tolerance.")
+        self._require_work_left()
+
+    def _require_work_left(self) -> None:
+        if self.run.current.steepness <= self.gradient_tol:
+            raise Stop(Reason.LEVEL, "The gradient is zero, to tolerance.")
+        self.run.require_iterations_left()
+
+
+def one_of(known: tuple[str, ...], name: str, kind: str) -> str:
+    """The name, once it is known to be in the list. The error suggests the nearest."""
+    if name not in known:
+        by_lower_case = {choice.lower(): choice for choice in known}
+        nearest = get_close_matches(str(name).lower(), by_lower_case, n=1, cutoff=0)[0]
+        raise ValueError(
+            f"Unknown {kind} {name!r}. Did you mean {by_lower_case[nearest]!r}? "
+            f"The choices are {', '.join(known)}."
+        )
+    return name
