@@ -1,0 +1,1 @@
+"""Exercises, their diagnosis, the editions of the lessons, and grading."""

@@ -1,0 +1,30 @@
+"""Small random inputs for exercises, to two decimals so that they can be worked by hand."""
+
+import numpy as np
+from numpy.random import Generator
+
+from ufldl.arrays import Array
+from ufldl.data.preprocessing import add_intercept
+
+
+def widths(rng: Generator, m: int) -> tuple[int, int]:
+    """Numbers of features and classes, n and K, that differ from each other and from m."""
+    if m < 7:
+        return 2, 3
+    n, K = rng.choice([3, 4, 5, 6], size=2, replace=False)
+    return int(n), int(K)
+
+
+def numbers(rng: Generator, *shape: int) -> Array:
+    """Values of either sign and of size 0.1 to 1.5: none is so small that it hides a term."""
+    return np.round(rng.uniform(0.1, 1.5, shape) * rng.choice([-1, 1], shape), 2)
+
+
+def examples(rng: Generator, m: int, n: int) -> Array:
+    """(m, n) examples with a leading column of ones."""
+    return add_intercept(numbers(rng, m, n - 1))
+
+
+def labels(rng: Generator, m: int, K: int) -> Array:
+    """(m,) labels, 0 to K - 1, in which every class occurs if there is room."""
+    return rng.permutation(np.append(np.arange(K), rng.integers(K, size=m))[:m])

@@ -1,0 +1,142 @@
+"""The exercises of logistic regression."""
+
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from ufldl.arrays import Array
+from ufldl.classroom.drawing import examples, labels, numbers, widths
+from ufldl.classroom.exercise import EdgeCase, Exercise, Function, Mistake
+from ufldl.classroom.linear_mistakes import (
+    BROADCAST_MISTAKES,
+    COMMON_MISTAKES,
+    EPSILON_MISTAKES,
+    each_example,
+)
+from ufldl.classroom.mistakes import LOG_BASE_MISTAKES
+from ufldl.models.logistic import logistic_cost, logistic_cost_loop, sigmoid
+
+LESSON = "02_logistic_regression"
+
+
+def inputs(rng: Generator, m: int) -> tuple[Array, Array, Array]:
+    n, _ = widths(rng, m)
+    return numbers(rng, n), examples(rng, m, n), labels(rng, m, 2)
+
+
+def large_scores(rng: Generator, m: int) -> tuple[Array, Array, Array]:
+    """Scores past the overflow of exp, confidently right and wrong about each class."""
+    theta, X, y = inputs(rng, m)
+    theta[1] = 1000
+    X[:4, 1], y[:4] = [1, 1, -1, -1], [0, 1, 0, 1]
+    return theta, X, y
+
+
+def one_class(rng: Generator, m: int) -> tuple[Array, Array, Array]:
+    theta, X, y = inputs(rng, m)
+    return theta, X, np.full_like(y, m < 10)
+
+
+def _through_the_sigmoid(reference: Function, theta: Array, X: Array, y: Array) -> tuple[Any, Any]:
+    h = sigmoid(X @ theta)
+    return ..., (h * (1 - h)) @ each_example(reference, theta, X, y)[1] / len(y)
+
+
+def _class_1_only(reference: Function, theta: Array, X: Array, y: Array) -> tuple[Any, Any]:
+    return y @ each_example(reference, theta, X, y)[0] / len(y), reference(theta, X, y)[1]
+
+
+MISTAKES = [
+    *LOG_BASE_MISTAKES,
+    *EPSILON_MISTAKES,
+    *BROADCAST_MISTAKES,
+    Mistake(
+        "extra-sigmoid-derivative",
+        "Each example's share of the gradient has an extra factor h(1 - h), as it would for "
+        "squared error. With this cost, the derivative of the log cancels that factor.",
+        _through_the_sigmoid,
+    ),
+    Mistake("unknown", "Only the examples of class 1 count in the cost.", _class_1_only),
+    Mistake(
+        "unknown",
+        "That is the answer with the two classes exchanged. h is the probability of class 1.",
+        lambda reference, theta, X, y: reference(theta, X, 1 - y),
+    ),
+]
+
+EDGE_CASES = [
+    EdgeCase(
+        "on scores as large as 1000",
+        large_scores,
+        "unstable",
+        "There exp overflows and h rounds to exactly 0 or 1, so its log is lost; an epsilon or a "
+        "clip only hides that. Work out the log-probability from the score: see np.logaddexp.",
+    ),
+    EdgeCase("when all the examples are of one class", one_class),
+]
+
+EXERCISES = [
+    Exercise(
+        sigmoid,
+        lambda rng, m: (4 * numbers(rng, m),),
+        lesson=LESSON,
+        section="The sigmoid",
+        mistakes=[
+            Mistake(
+                "unknown",
+                "It falls where it should rise. Check the sign in the exponent.",
+                lambda reference, z: reference(-z),
+            )
+        ],
+        edge_cases=[
+            EdgeCase(
+                "on values as large as 1000",
+                lambda rng, m: (np.append([-1000, -40, 0, 40, 1000], 900 * numbers(rng, m)),),
+                "unstable",
+                "exp overflows to inf above 709, and inf / inf is nan.",
+            ),
+            EdgeCase("on a matrix", lambda rng, m: (4 * numbers(rng, m, 3),)),
+        ],
+        hints=[
+            "np.exp works on a whole array at once, so there is no need for a loop.",
+            "Try z = 0, 1000 and -1000. You should get one half, 1 and 0, and never nan.",
+            "The formula has two equal forms, one with e to the z and one with e to the -z. For "
+            "each sign of z, ask which form cannot end in infinity divided by infinity.",
+        ],
+    ),
+    Exercise(
+        logistic_cost_loop,
+        inputs,
+        lesson=LESSON,
+        section="The gradient",
+        points=2,
+        twins=[logistic_cost],
+        mistakes=[*COMMON_MISTAKES, *MISTAKES],
+        edge_cases=EDGE_CASES,
+        hints=[
+            "The loop is that of linear regression. Only each example's cost and error change.",
+            "An example costs minus the log of the probability given to its own label. Its error "
+            "is the probability of class 1, less the label.",
+            "Do not take the log of a probability, which may have rounded to 0. Write each label's "
+            "cost as the log of 1 plus an exponential, and let np.logaddexp work that out.",
+        ],
+    ),
+    Exercise(
+        logistic_cost,
+        inputs,
+        lesson=LESSON,
+        section="The gradient",
+        points=2,
+        vectorized=True,
+        twins=[logistic_cost_loop],
+        mistakes=[*COMMON_MISTAKES, *MISTAKES],
+        edge_cases=EDGE_CASES,
+        hints=[
+            "Start from the (m,) scores. The gradient has the same form as in linear regression.",
+            "The loop's if can become arithmetic with y, or a call to np.where.",
+            "The two labels' costs differ only in the sign of the score. Give each score the sign "
+            "that its label calls for, and one call to np.logaddexp serves them all.",
+        ],
+    ),
+]

@@ -1,0 +1,46 @@
+"""The exercises that `check` knows, by name."""
+
+import difflib
+import importlib
+import pkgutil
+from functools import cache
+
+from ufldl.classroom import exercises
+from ufldl.classroom.exercise import Exercise
+
+_registered: dict[str, Exercise] = {}
+
+
+def register(exercise: Exercise) -> None:
+    """Add an exercise of your own. It replaces any earlier one with the same name."""
+    _registered[exercise.name] = exercise
+
+
+def all_exercises() -> dict[str, Exercise]:
+    """The course's exercises and those that have been registered."""
+    return _built_in() | _registered
+
+
+def find_exercise(name: str) -> Exercise:
+    """The exercise of this name, or an error that suggests the nearest."""
+    known = all_exercises()
+    if name in known:
+        return known[name]
+    nearest = difflib.get_close_matches(name, known, n=1)
+    advice = (
+        f"Did you mean {nearest[0]!r}?" if nearest else f"They are: {', '.join(sorted(known))}."
+    )
+    raise ValueError(
+        f"None of the exercises is called {name!r}. {advice} "
+        'To check a function under another name, call check(function, "exercise_name").'
+    )
+
+
+@cache
+def _built_in() -> dict[str, Exercise]:
+    found: dict[str, Exercise] = {}
+    for topic in pkgutil.iter_modules(exercises.__path__, f"{exercises.__name__}."):
+        for exercise in importlib.import_module(topic.name).EXERCISES:
+            if found.setdefault(exercise.name, exercise) is not exercise:
+                raise ValueError(f"{topic.name} defines a second exercise called {exercise.name}.")
+    return found

@@ -1,0 +1,49 @@
+"""What `check` hands back, as text and as HTML."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from html import escape
+
+
+@dataclass(frozen=True, repr=False)
+class Report:
+    """The verdict on one function. It is true if the function passed."""
+
+    name: str
+    mistake: str | None
+    message: str
+    hints: Sequence[str] = ()
+
+    @property
+    def passed(self) -> bool:
+        return self.mistake is None
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def __repr__(self) -> str:
+        return self.message
+
+    def _repr_html_(self) -> str:
+        if self.passed:
+            colour, verdict = "#009E73", "Passed"
+        elif self.mistake == "not-implemented":
+            colour, verdict = "#0072B2", "Your turn"
+        else:
+            colour = "#D55E00"
+            verdict = "Not yet" if self.mistake == "unknown" else f"Not yet: {self.mistake}"
+        # Indented paragraphs hold code or arrays, whose columns must line up.
+        paragraphs = "".join(
+            f'<pre style="margin:.4em 0;overflow-x:auto;white-space:pre">{escape(text)}</pre>'
+            if text.startswith(" ")
+            else f'<div style="margin:.4em 0;white-space:pre-wrap">{escape(text)}</div>'
+            for text in self.message.split("\n\n")
+        )
+        hints = "".join(
+            f"<details><summary>Hint {number}</summary>{escape(hint)}</details>"
+            for number, hint in enumerate(self.hints, 1)
+        )
+        return (
+            f'<div class="tex2jax_ignore mathjax_ignore" style="border-left:4px solid {colour};'
+            f'padding:.3em .8em"><strong>{escape(verdict)}</strong>{paragraphs}{hints}</div>'
+        )
