@@ -119,7 +119,7 @@ def _wrong_results(function: Function, trials: Sequence[Trial]) -> Finding | Non
     )
     if named:
         return Finding(named[0], plain.seen, cause)
-    return Finding("unknown", plain.seen, cause, plain.evidence)
+    return Finding(plain.mistake, plain.seen, cause, plain.evidence)
 
 
 def _wrong_at_edge(function: Function, edge: EdgeCase, trials: Sequence[Trial]) -> Finding | None:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ufldl.arrays import map_arrays
+from ufldl.arrays import Array, map_arrays
 from ufldl.classroom.exercise import Function, Mistake
 
 Factor = float | Callable[..., float]
@@ -83,12 +83,15 @@ LOG_BASE_MISTAKES = [
 ]
 
 
-def _reordered(flattened: Any, rebuilt: Any) -> Function:
+def reordered(array: Array, order: Any) -> Array:
+    """The array flattened in this order, "C" or "F", and rebuilt in the other."""
+    return array.ravel(order).reshape(array.shape, order="C" if order == "F" else "F")
+
+
+def _gradient_reordered(order: str) -> Function:
     def imitate(reference: Function, *args: Any, **kwargs: Any) -> tuple[float, Any]:
         cost, gradient = reference(*args, **kwargs)
-        return cost, map_arrays(
-            lambda array: array.ravel(flattened).reshape(array.shape, order=rebuilt), gradient
-        )
+        return cost, map_arrays(lambda array: reordered(array, order), gradient)
 
     return imitate
 
@@ -98,7 +101,4 @@ MIXED_ORDERS = (
     "MATLAB column by column, and a reshape is not a transpose."
 )
 
-ORDER_MISTAKES = [
-    Mistake("flatten-order", MIXED_ORDERS, _reordered("F", "C")),
-    Mistake("flatten-order", MIXED_ORDERS, _reordered("C", "F")),
-]
+ORDER_MISTAKES = [Mistake("flatten-order", MIXED_ORDERS, _gradient_reordered(o)) for o in "CF"]

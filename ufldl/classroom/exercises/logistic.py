@@ -97,6 +97,7 @@ EXERCISES = [
                 "exp overflows to inf above 709, and inf / inf is nan.",
             ),
             EdgeCase("on a matrix", lambda rng, m: (4 * numbers(rng, m, 3),)),
+            EdgeCase("on a single number", lambda rng, m: (4 * numbers(rng, 1)[0],)),
         ],
         hints=[
             "np.exp works on a whole array at once, so there is no need for a loop.",

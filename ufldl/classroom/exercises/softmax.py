@@ -92,13 +92,13 @@ SCORE_EDGES = [
 
 MISTAKES = [
     *LOG_BASE_MISTAKES,
-    *ORDER_MISTAKES,
     *EPSILON_MISTAKES,
     *cost_axis_mistakes(),
     *own_class_mistakes(),
 ]
 NATIVE_MISTAKES = [
     *COMMON_MISTAKES,
+    *ORDER_MISTAKES,
     *MISTAKES,
     label_offset(),
     Mistake(

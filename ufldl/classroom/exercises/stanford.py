@@ -1,0 +1,162 @@
+"""The starter's five objectives as exercises: the native ones, seen in the Stanford layout."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ufldl import stanford
+from ufldl.arrays import Array
+from ufldl.classroom.exercise import Call, Exercise, Function, Inputs, Mistake
+from ufldl.classroom.exercises import linear, logistic, softmax
+from ufldl.classroom.linear_mistakes import LOOP_MISTAKES
+from ufldl.classroom.mistakes import SIGN_MISTAKES, scaled
+from ufldl.models.softmax import softmax_cost
+from ufldl.optimize import pin_last_class
+
+Arguments = tuple[Array, Array, Array]
+
+
+def _to_stanford(theta: Array, X: Array, y: Array) -> Arguments:
+    if theta.ndim == 1:
+        return theta, X.T, y
+    return _flat(theta - theta[:, -1:]), X.T, y + 1
+
+
+def _flat(weights: Array) -> Array:
+    return weights[:, :-1].ravel("F")
+
+
+def _translated(mistake: Mistake, is_softmax: bool) -> Mistake:
+    """A mistake in the native layout as one in Stanford's."""
+
+    def imitate(reference: Function, theta: Array, X: Array, y: Array) -> tuple[Any, Any]:
+        def native(theta: Array, X: Array, y: Array) -> tuple[float, Array]:
+            cost, gradient = reference(*_to_stanford(theta, X, y))
+            if is_softmax:  # each row of the full gradient sums to zero
+                free = gradient.reshape((len(theta), -1), order="F")
+                gradient = np.column_stack([free, -free.sum(axis=1)])
+            return cost / len(y), gradient / len(y)
+
+        if is_softmax:
+            theta, y = pin_last_class(theta.reshape((len(X), -1), order="F")), y - 1
+        cost, gradient = mistake.imitate(native, theta, X.T, y)
+        if gradient is not ...:
+            gradient = len(y) * (_flat(gradient) if is_softmax else gradient)
+        return cost if cost is ... else len(y) * cost, gradient
+
+    return replace(mistake, imitate=imitate)
+
+
+def _by_rows(theta_by_rows: bool, gradient_by_rows: bool) -> Function:
+    def imitate(reference: Function, theta: Array, X: Array, y: Array) -> tuple[float, Array]:
+        shape = len(X), -1
+        cost, gradient = reference(
+            theta.reshape(shape).ravel("F") if theta_by_rows else theta, X, y
+        )
+        return cost, gradient.reshape(shape, order="F").ravel() if gradient_by_rows else gradient
+
+    return imitate
+
+
+def _per_example(theta: Array, X: Array, y: Array) -> float:
+    return 1 / len(y)
+
+
+_SUMS = "In this layout the cost and the gradient are sums over the examples, not means."
+_SUM_MISTAKES = [
+    Mistake("unknown", _SUMS, scaled(_per_example, _per_example)),
+    Mistake("scale-mismatch", _SUMS, scaled(cost=_per_example)),
+    Mistake("scale-mismatch", _SUMS, scaled(gradient=_per_example)),
+]
+
+_BY_ROWS = '{} row by row, as NumPy does by default. This layout goes column by column: order="F".'
+_LAYOUT_MISTAKES = [
+    Mistake("flatten-order", _BY_ROWS.format("The gradient is flattened"), _by_rows(False, True)),
+    Mistake("flatten-order", _BY_ROWS.format("Theta is reshaped"), _by_rows(True, False)),
+    Mistake(
+        "flatten-order", _BY_ROWS.format("Theta and the gradient both go"), _by_rows(True, True)
+    ),
+    Mistake(
+        "label-offset",
+        "It would be right for labels 0 to K - 1. In this layout they run from 1 to K.",
+        probe=lambda theta, X, y: (theta, X, y - 1),
+    ),
+]
+
+
+def _exercise(
+    reference: Function, native: Exercise, mistakes: Iterable[Mistake], hints: list[str]
+) -> Exercise:
+    """The native exercise, with its inputs and its mistakes in the Stanford layout."""
+
+    def drawn(inputs: Inputs) -> Inputs:
+        return lambda rng, m: Call.of(inputs(rng, m)).to(_to_stanford)
+
+    is_softmax = native.reference is softmax_cost
+    return Exercise(
+        reference,
+        drawn(native.inputs),
+        hints=hints,
+        points=native.points,
+        vectorized=native.vectorized,
+        twins=[native.reference, *native.twins],
+        edge_cases=[replace(edge, inputs=drawn(edge.inputs)) for edge in native.edge_cases],
+        mistakes=[
+            *_SUM_MISTAKES,
+            *SIGN_MISTAKES,
+            *(_LAYOUT_MISTAKES if is_softmax else []),
+            *(_translated(mistake, is_softmax) for mistake in (*LOOP_MISTAKES, *mistakes)),
+        ],
+    )
+
+
+_NATIVE = {e.name: e for topic in (linear, logistic, softmax) for e in topic.EXERCISES}
+_LOOP = "Example i is column i of X. Add up the examples, and do not divide by m."
+_COLUMNS = "The examples are the columns of X, so the (m,) scores come from theta on the left."
+_GRADIENT = "The gradient sums over the m columns of X, and leaves (n,). Do not divide by m."
+_LOGS = (
+    "Work out the log-probabilities from the scores, so that they stay finite: see np.logaddexp."
+)
+
+EXERCISES = [
+    _exercise(
+        stanford.linear_regression,
+        _NATIVE["linear_cost_loop"],
+        linear.MISTAKES,
+        [
+            _LOOP,
+            "Each example's error is its prediction less its target.",
+            "The cost gains half the squared error, and the gradient the example scaled by its error.",
+        ],
+    ),
+    _exercise(
+        stanford.linear_regression_vec,
+        _NATIVE["linear_cost"],
+        linear.MISTAKES,
+        [_COLUMNS, "Make the (m,) array of errors first. Both results come from it.", _GRADIENT],
+    ),
+    _exercise(
+        stanford.logistic_regression,
+        _NATIVE["logistic_cost_loop"],
+        logistic.MISTAKES,
+        [_LOOP, "Each example's error is its probability of class 1, less its label.", _LOGS],
+    ),
+    _exercise(
+        stanford.logistic_regression_vec,
+        _NATIVE["logistic_cost"],
+        logistic.MISTAKES,
+        [_COLUMNS, _GRADIENT, _LOGS],
+    ),
+    _exercise(
+        stanford.softmax_regression_vec,
+        _NATIVE["softmax_cost"],
+        softmax.MISTAKES,
+        [
+            "Rebuild the (n, K - 1) matrix in column order, and give the last class a score of 0.",
+            "With examples in columns, each column of the scores is normalised. Label k is row k - 1.",
+            "Find the gradient for all K classes, drop the last, and flatten in column order.",
+        ],
+    ),
+]
