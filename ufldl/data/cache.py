@@ -11,10 +11,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ufldl.data.catalogue import FILES, Source
-from ufldl.data.errors import DataError, tell
+from ufldl.data.errors import DataError, tell, unreadable
 from ufldl.data.folders import children, idx_paths, standard_name
 from ufldl.data.idx import GZIP_MAGIC, IdxFile, open_idx
-from ufldl.data.mirrors import Mirrors, Patience
+from ufldl.data.mirrors import Mirrors
+from ufldl.data.transfer import Patience
 
 ABANDONED_AFTER_SECONDS = 3600
 
@@ -36,19 +37,21 @@ def obtain(source: Source, home: Path, patience: Patience) -> dict[str, IdxFile]
         for file in FILES:
             if file not in found.good:
                 path = folder / f"{file}.gz"
+                tell(f"Downloading {path}")
                 body, content = mirrors.fetch(file)
                 _store(body, path, content.digest)
                 found.good[file] = replace(content, name=str(path))
                 if path in found.faults:
                     tell(f"{found.faults.pop(path)} It has been fetched again.")
     except DataError as error:
-        missing = ", ".join(f"{file}.gz" for file in FILES if file not in found.good)
-        by_hand = f"To do it by hand, put {missing} in {folder}"
-        raise DataError("\n".join([*found.faults.values(), str(error), by_hand])) from None
+        missing = [f"  {file}.gz" for file in FILES if file not in found.good]
+        by_hand = f"If you can get these files another way, put them in {folder}"
+        raise DataError(
+            "\n".join([*found.faults.values(), str(error), by_hand, *missing])
+        ) from None
 
     for path, fault in found.faults.items():
-        if file_name := standard_name(path):
-            tell(f"{fault} Using {found.good[file_name].name} instead.")
+        tell(f"{fault} Using {found.good[str(standard_name(path))].name} instead.")
     return found.good
 
 
@@ -58,7 +61,7 @@ def survey(source: Source, home: Path) -> Survey:
     try:
         paths = list(candidates(source, home))
     except OSError as error:
-        return Survey(faults={home: f"{error.filename} cannot be read: {error.strerror}."})
+        raise unreadable(error) from None
     for path in paths:
         file = str(standard_name(path))
         try:

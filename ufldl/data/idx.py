@@ -17,7 +17,7 @@ from pathlib import Path
 import numpy as np
 
 from ufldl.arrays import Array
-from ufldl.data.errors import DataError
+from ufldl.data.errors import DataError, unreadable
 
 ELEMENT_TYPES = {0x08: "u1", 0x09: "i1", 0x0B: "i2", 0x0C: "i4", 0x0D: "f4", 0x0E: "f8"}
 MAX_BYTES = 2**30
@@ -64,7 +64,7 @@ def open_idx(path: Path) -> IdxFile:
         with path.open("rb") as stream:
             return parse_idx(stream, str(path))
     except OSError as error:
-        raise DataError(f"{path} cannot be read: {error.strerror}.") from None
+        raise unreadable(error) from None
 
 
 def parse_idx(stream: io.BufferedIOBase, name: str) -> IdxFile:
@@ -106,7 +106,7 @@ def _read_exactly(stream: io.BufferedIOBase, count: int, name: str, part: str) -
         chunk = stream.read(min(CHUNK_BYTES, count - len(content)))
         if not chunk:
             raise DataError(
-                f"{name} is cut short: it has {len(content):,} of the {count:,} bytes of its {part}."
+                f"{name} is cut short, with {len(content):,} of the {count:,} bytes of its {part}."
             )
         content += chunk
     return content

@@ -7,7 +7,7 @@ from ufldl.data import cache
 from ufldl.data.assembly import assemble
 from ufldl.data.catalogue import FILES, MNIST, SOURCES, Source, data_home
 from ufldl.data.dataset import Dataset
-from ufldl.data.errors import DataError, tell
+from ufldl.data.errors import DataError, tell, unreadable
 from ufldl.data.folders import read_folder
 from ufldl.data.mirrors import HURRIED, PATIENT
 from ufldl.data.shipped import MNIST_SAMPLE
@@ -73,4 +73,4 @@ def _load_folder(folder: Path) -> Dataset:
         # Named by its whole path: a folder called mnist need not hold MNIST.
         return assemble(read_folder(folder), str(folder.resolve()))
     except OSError as error:
-        raise DataError(f"{error.filename} cannot be read: {error.strerror}.") from None
+        raise unreadable(error) from None

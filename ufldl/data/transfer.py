@@ -7,6 +7,7 @@ So the request runs in a daemon thread, and the caller watches the clock.
 import threading
 import time
 from concurrent.futures import Future
+from dataclasses import dataclass
 
 from ufldl.data.errors import DataError
 
@@ -14,17 +15,25 @@ MAX_BYTES = 64_000_000  # the largest published file is 47 MB when decompressed
 CHUNK_BYTES = 8192
 
 
-class Transfer:
-    """A download in progress, which must deliver every `stretch` bytes within `seconds`."""
+@dataclass(frozen=True)
+class Patience:
+    """A transfer fails when it takes longer than `seconds` over any `stretch` bytes."""
 
-    def __init__(self, url: str, seconds: float, stretch: int) -> None:
+    seconds: float
+    stretch: int
+
+
+class Transfer:
+    """A download in progress."""
+
+    def __init__(self, url: str, patience: Patience) -> None:
         import requests  # slow to import: only when needed, and before the clock starts
 
         self.received = 0
         self.total: int | None = None
         self._session = requests.Session()
-        self._seconds = seconds
-        self._stretch = stretch
+        self._seconds = patience.seconds
+        self._stretch = patience.stretch
         self._answered = False
         self._cancelled = False
         self._last_progress = time.monotonic()
