@@ -1,8 +1,10 @@
 """Logistic regression: the probability that an example belongs to class 1 of two."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ufldl.arrays import Array, as_float
+from ufldl.models.fitting import Classifier, Family, fit_classifier
 from ufldl.models.inputs import binary_labels, checked
 
 
@@ -43,3 +45,13 @@ def logistic_cost(theta: Array, X: Array, y: Array) -> tuple[float, Array]:
     cost = np.logaddexp(0, -sign * z).sum() / m  # log(1 + e^(-sign z)), without overflow
     gradient = X.T @ (sigmoid(z) - y) / m  # (n,)
     return cost, gradient
+
+
+def fit(X: ArrayLike, y: ArrayLike, weight_decay: float = 1e-4, max_iter: int = 500) -> Classifier:
+    """Train a classifier for two classes. The later one in sorted order is class 1.
+
+    X: (m, n) examples, without a column of ones.  y: (m,) labels of any kind.
+    Minimises logistic_cost plus (weight_decay / 2) |W|^2, leaving the intercept unpenalised.
+    """
+    family = Family(logistic_cost, sigmoid, binary=True)
+    return fit_classifier(family, X, y, weight_decay, max_iter)

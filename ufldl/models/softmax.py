@@ -1,8 +1,10 @@
 """Softmax regression: a probability for each of K classes."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ufldl.arrays import Array, as_float
+from ufldl.models.fitting import Classifier, Family, fit_classifier
 from ufldl.models.inputs import checked, class_labels
 
 
@@ -66,3 +68,13 @@ def softmax_cost(theta: Array, X: Array, y: Array) -> tuple[float, Array]:
     cost, score_gradient = cross_entropy(scores, y)  # (P - Y) / m, also (m, K)
     gradient = X.T @ score_gradient  # (n, K)
     return cost, gradient
+
+
+def fit(X: ArrayLike, y: ArrayLike, weight_decay: float = 1e-4, max_iter: int = 500) -> Classifier:
+    """Train a classifier for any number of classes.
+
+    X: (m, n) examples, without a column of ones.  y: (m,) labels of any kind.
+    Minimises softmax_cost plus (weight_decay / 2) |W|^2, leaving the intercept unpenalised.
+    """
+    family = Family(softmax_cost, softmax_probabilities, binary=False)
+    return fit_classifier(family, X, y, weight_decay, max_iter)

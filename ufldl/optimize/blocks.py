@@ -50,9 +50,9 @@ def blocked(objective: Objective, rows: int | None = None) -> Objective:
     return blocked_objective
 
 
-def rows_per_block(row_bytes: int) -> int:
+def rows_per_block(row_bytes: int, least: int = 256) -> int:
     # Too few rows, and adding up the blocks' gradients costs more than finding them.
-    return min(max(BLOCK_BYTES // max(row_bytes, 1), 256), 8192)
+    return min(max(BLOCK_BYTES // max(row_bytes, 1), least), 8192)
 
 
 def _lengths_clash(shapes: Sequence[tuple[int, ...]]) -> bool:

@@ -16,6 +16,8 @@ from ufldl.optimize.run import Reason, Run, Stop, non_negative
 METHODS = ("lbfgs", "cg", "qnewton", "newton0", "sd")
 LARGEST_QNEWTON = 3000  # parameters; it keeps and multiplies n by n matrices
 
+Transform = Callable[[Array], Array]
+
 
 class Search:
     """Moves a run downhill with one of minFunc's methods."""
@@ -30,7 +32,6 @@ class Search:
             raise ValueError("The number of corrections must be at least 1.")
         # SciPy sets aside room for them all, though each iteration makes only one.
         self.corrections = int(min(corrections, run.max_iter + 1))
-        self.latest = run.current
         if method == "qnewton" and run.first.x.size > LARGEST_QNEWTON:
             raise ValueError(
                 f"qnewton takes at most {LARGEST_QNEWTON} parameters, and there are "
@@ -40,18 +41,39 @@ class Search:
     def descend(self) -> Stop:
         """Go on from the run's current point, and return the reason for stopping."""
         try:
-            self._require_work_left()
-            if self.method == "sd":
-                self._steepest_descent()
-            else:
-                self._scipy_descent()
+            self.require_work_left()
+            self.walk()
             if self.run.best.cost < self.run.current.cost:  # found by a line search that gave up
                 self._arrive(self.run.best)
         except Stop as stop:
             return stop
-        return Stop(Reason.STALLED, "No step lowers the cost any further.")
+        return _stalled()
 
-    def _scipy_descent(self) -> None:
+    def require_work_left(self) -> None:
+        if self.run.current.steepness <= self.gradient_tol:
+            raise Stop(Reason.LEVEL, "The gradient is zero, to tolerance.")
+        self.run.require_iterations_left()
+
+    def walk(self) -> None:
+        if self.method != "sd":
+            self.follow_scipy(self.run.current.x, position=np.copy, slope=np.copy)
+            return
+        rate = 1 / max(1, np.abs(self.run.current.gradient).sum())
+        while True:
+            rate *= 1.2 * self.backtrack(-rate * self.run.current.gradient)
+
+    def backtrack(self, move: Array) -> float:
+        """Make the move, halved until the cost falls by enough. Returns the fraction made."""
+        x, cost, gradient = self.run.current
+        for fraction in 0.5 ** np.arange(60):
+            trial = self.run.evaluate(x + fraction * move)
+            if trial.finite and trial.cost < cost + 1e-4 * fraction * (gradient @ move):
+                self._arrive(trial)
+                return fraction
+        raise _stalled()
+
+    def follow_scipy(self, start: Array, position: Transform, slope: Transform) -> None:
+        """Let SciPy walk in coordinates u, where x is position(u), and its gradient slope(g)."""
         # SciPy's own stopping rules are all turned off.
         solvers: dict[str, tuple[str, dict[str, float]]] = {
             "lbfgs": (
@@ -64,45 +86,29 @@ class Search:
         }
         name, options = solvers[self.method]
         solve: Callable[..., Any] = scipy.optimize.minimize
+        latest_u, latest = start, self.run.current
+
+        def point_at(u: Array) -> Point:
+            nonlocal latest_u, latest
+            if not np.array_equal(u, latest_u):
+                x = position(u)
+                with blas_threads(usual_threads):
+                    latest_u, latest = u.copy(), self.run.evaluate(x)
+            return latest
+
+        def cost_and_slope(u: Array) -> tuple[float, Array]:
+            cost, gradient = self._finite_stand_in(point_at(u))
+            return cost, slope(gradient)
+
+        def arrive(u: Array) -> None:
+            point = point_at(u)
+            with blas_threads(usual_threads):
+                self._arrive(point)
+
         # Idle BLAS threads spin, so SciPy's would take cores from the objective.
         with one_blas_thread() as usual_threads, np.errstate(all="ignore"):
-
-            def trial(x: Array) -> Point:
-                with blas_threads(usual_threads):
-                    return self._point_at(x)
-
-            def arrive(x: Array) -> None:
-                with blas_threads(usual_threads):
-                    self._arrive(self._point_at(x))
-
-            solve(
-                lambda x: self._finite_stand_in(trial(x)),
-                self.run.current.x,
-                jac=True,
-                method=name,
-                callback=arrive,
-                options={**options, "maxiter": sys.maxsize},
-            )
-
-    def _steepest_descent(self) -> None:
-        """Step against the gradient, halving the step until the cost falls by enough."""
-        rate = 1 / max(1, np.abs(self.run.current.gradient).sum())
-        while True:
-            x, cost, gradient = self.run.current
-            if np.array_equal(x - rate * gradient, x):
-                return
-            trial = self.run.evaluate(x - rate * gradient)
-            if trial.finite and trial.cost < cost - 1e-4 * rate * (gradient @ gradient):
-                self._arrive(trial)
-                rate *= 1.2
-            else:
-                rate /= 2
-
-    def _point_at(self, x: Array) -> Point:
-        if not np.array_equal(x, self.latest.x):
-            here = np.array_equal(x, self.run.current.x)
-            self.latest = self.run.current if here else self.run.evaluate(x.copy())
-        return self.latest
+            options["maxiter"] = sys.maxsize
+            solve(cost_and_slope, start, jac=True, method=name, callback=arrive, options=options)
 
     def _finite_stand_in(self, trial: Point) -> tuple[float, Array]:
         """SciPy gives up at an infinite cost, so show it a parabola that has turned uphill.
@@ -110,14 +116,14 @@ class Search:
         The bottom of the parabola is a quarter of the way there, and SciPy tries that next.
         """
         if trial.finite:
-            return trial.cost, trial.gradient.copy()
+            return trial.cost, trial.gradient
         x, cost, gradient = self.run.current
         return cost + abs(gradient @ (trial.x - x)), -3 * gradient
 
     def _arrive(self, point: Point) -> None:
         before = self.run.current
-        if not point.finite or point.cost > before.cost or point is before:
-            raise Stop(Reason.STALLED, "No step lowers the cost any further.")
+        if not point.finite or point.cost > before.cost or np.array_equal(point.x, before.x):
+            raise _stalled()
         self.run.accept(point)
         if point.cost < -1e15 * max(1, abs(self.run.first.cost)):
             raise Stop(Reason.FAULT, "The cost falls without end. Is its sign the wrong way round?")
@@ -125,12 +131,11 @@ class Search:
             progress = min(before.cost - point.cost, np.abs(point.x - before.x).max())
             if progress < self.progress_tol:
                 raise Stop(Reason.STALLED, "The last step made less progress than the tolerance.")
-        self._require_work_left()
+        self.require_work_left()
 
-    def _require_work_left(self) -> None:
-        if self.run.current.steepness <= self.gradient_tol:
-            raise Stop(Reason.LEVEL, "The gradient is zero, to tolerance.")
-        self.run.require_iterations_left()
+
+def _stalled() -> Stop:
+    return Stop(Reason.STALLED, "No step lowers the cost any further.")
 
 
 def one_of(known: tuple[str, ...], name: str, kind: str) -> str:
