@@ -8,7 +8,7 @@ import numpy as np
 
 from ufldl.arrays import Array, Parameters
 from ufldl.models import mlp
-from ufldl.models.activations import SIGMOID
+from ufldl.models.activations import SIGMOID, Activation
 from ufldl.models.convolution import convolve, filter_gradient, mean_pool, mean_pool_gradient
 from ufldl.models.image_inputs import features_for, pooled_features
 from ufldl.models.network_inputs import checked_classifier, checked_network, convolutional_layers
@@ -30,30 +30,34 @@ def initial_parameters(
 
 
 @checked_network(convolutional_layers)
-def cnn_forward(theta: Parameters, images: Array, p: int = 2) -> tuple[Array, Array, Array]:
-    """The maps after the sigmoid (m, F, R, C), the features (m, n) and the scores (m, K).
+def cnn_forward(
+    theta: Parameters, images: Array, p: int = 2, activation: Activation = SIGMOID
+) -> tuple[Array, Array, Array]:
+    """The maps after the activation (m, F, R, C), the features (m, n) and the scores (m, K).
 
     theta: W1 (F, k, k), b1 (F,), W2 (n, K), b2 (K,).  images: (m, H, W).  p: the pool's size.
     An example's features are its mean-pooled maps, flattened in NumPy's usual order.
     """
     Z = convolve(images, theta["W1"]) + theta["b1"][:, None, None]  # (m, F, R, C)
-    A = SIGMOID.function(Z)
+    A = activation.function(Z)
     features = features_for(theta["W2"], mean_pool(A, p))  # flattened: (m, n)
     return A, features, features @ theta["W2"] + theta["b2"]
 
 
 @checked_classifier(convolutional_layers)
-def cnn_cost(theta: Parameters, images: Array, y: Array, p: int = 2) -> tuple[float, Parameters]:
+def cnn_cost(
+    theta: Parameters, images: Array, y: Array, p: int = 2, activation: Activation = SIGMOID
+) -> tuple[float, Parameters]:
     """The convolutional network's mean cross-entropy, and its gradient.
 
     theta: W1 (F, k, k), b1 (F,), W2 (n, K), b2 (K,).  images: (m, H, W).  p: the pool's size.
     y: (m,) labels, 0 to K - 1.  The gradient is a dict with theta's names and shapes.
     """
-    A, features, scores = cnn_forward(theta, images, p)
+    A, features, scores = cnn_forward(theta, images, p, activation)
     m, F, R, C = A.shape
     cost, delta2 = cross_entropy(scores, y)  # (P - Y) / m
     delta_pooled = (delta2 @ theta["W2"].T).reshape(m, F, R // p, C // p)
-    delta1 = mean_pool_gradient(delta_pooled, p) * SIGMOID.slope(A)  # (m, F, R, C)
+    delta1 = mean_pool_gradient(delta_pooled, p) * activation.slope(A)  # (m, F, R, C)
     return cost, {
         "W1": filter_gradient(images, delta1),
         "b1": delta1.sum(axis=(0, 2, 3)),

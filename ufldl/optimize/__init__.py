@@ -8,6 +8,7 @@ from ufldl.optimize.gradient_report import GradientReport
 from ufldl.optimize.matlab import minfunc
 from ufldl.optimize.minimizer import minimize
 from ufldl.optimize.result import Result, Step
+from ufldl.optimize.stochastic import sgd
 from ufldl.optimize.wrappers import (
     l2_penalty,
     pin_last_class,
@@ -29,6 +30,7 @@ __all__ = [
     "numerical_gradient",
     "pin_last_class",
     "relative_error",
+    "sgd",
     "with_last_class_pinned",
     "with_weight_decay",
 ]
