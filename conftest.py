@@ -1,7 +1,6 @@
 """Makes plain `pytest` validate the lessons with nbval. See docs/validation.md."""
 
 import os
-from functools import cache
 from pathlib import Path
 
 import pytest
@@ -22,8 +21,9 @@ def pytest_configure(config):
     config.option.nbval_current_env = True
     config.option.nbval_sanitize_with = str(Path(__file__).parent / "tests/lessons/sanitise.cfg")
     config.option.nbval_cell_timeout = min(config.option.nbval_cell_timeout, 600)
-    # Progress bars and warnings share stderr, which is not compared. The kernels inherit this.
+    # The kernels inherit these. A warning must be an error, because stderr is not compared.
     os.environ["PYTHONWARNINGS"] = "error::RuntimeWarning"
+    os.environ["UFLDL_MIRROR"] = "http://127.0.0.1:9"  # a closed port, so no lesson downloads
 
 
 def pytest_collectstart(collector):
@@ -34,7 +34,7 @@ def pytest_collectstart(collector):
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_call(item):
-    if not isinstance(item, IPyNbCell) or has_full_mnist():
+    if not isinstance(item, IPyNbCell) or data.is_present("mnist"):
         return (yield)
     item.options["check"] = False
     item.user_properties.append(("comparison", "left out"))
@@ -49,12 +49,3 @@ def pytest_terminal_summary(terminalreporter):
     if any(("comparison", "left out") in report.user_properties for report in reports):
         terminalreporter.section("stored outputs were not compared", yellow=True, bold=True)
         terminalreporter.line(LEFT_OUT)
-
-
-@cache
-def has_full_mnist():
-    try:
-        data.load("mnist")
-    except data.DataError:
-        return False
-    return True
