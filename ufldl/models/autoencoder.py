@@ -1,0 +1,156 @@
+"""The sparse autoencoder: a network that copies its input through units that are seldom on.
+
+theta is that of a two-layer network: the encoder W1 (n, k) and b1 (k,), and the decoder
+W2 (k, n) and b2 (n,).
+"""
+
+from functools import partial
+
+import numpy as np
+
+from ufldl.arrays import Array, Parameters, map_arrays
+from ufldl.models.logistic import sigmoid
+from ufldl.models.mlp import initial_parameters
+from ufldl.models.network_inputs import checked_network, dense_layers
+from ufldl.models.unlabelled import autoencoder_layers, finite_examples, within_sigmoid_range
+from ufldl.optimize import Result, minimize, with_weight_decay
+from ufldl.optimize.parallel import map_blocks, mean_over_blocks
+
+BLOCK_ROWS = 1000
+CORRECTIONS = 10  # with this many parameters, a longer memory costs L-BFGS more time than it saves
+
+
+@checked_network(dense_layers)
+def encode(theta: Parameters, X: Array) -> Array:
+    """The (m, k) activations of the hidden units: the features that the autoencoder has learned."""
+    return sigmoid(X @ theta["W1"] + theta["b1"])
+
+
+def decode(theta: Parameters, hidden: Array, linear_decoder: bool = False) -> Array:
+    """The (m, n) reconstructions. A linear decoder has no sigmoid, so it can give any value."""
+    Z = hidden @ theta["W2"] + theta["b2"]
+    return Z if linear_decoder else sigmoid(Z)
+
+
+def kl_penalty(mean_activation: Array, target: float) -> tuple[float, Array]:
+    """The sum over the units of KL(target || mean activation), and its (k,) gradient.
+
+    mean_activation: (k,), each between 0 and 1.  target: a number between 0 and 1.
+    """
+    if not 0 < target < 1:
+        raise ValueError(f"The target activation must lie between 0 and 1, but is {target}.")
+    on, off = target / mean_activation, (1 - target) / (1 - mean_activation)
+    penalty = np.sum(target * np.log(on) + (1 - target) * np.log(off))
+    gradient = off - on
+    return penalty, gradient
+
+
+@checked_network(autoencoder_layers)
+def sparse_autoencoder_cost_loop(
+    theta: Parameters, X: Array, target: float, sparsity_weight: float
+) -> tuple[float, Parameters]:
+    """The sparse autoencoder's cost and gradient, one example at a time.
+
+    theta: W1 (n, k), b1 (k,), W2 (k, n), b2 (n,).  X: (m, n) examples.  Both layers are sigmoid.
+    The cost is the mean over the examples of half the squared length of the reconstruction error,
+    plus sparsity_weight times the KL penalty.  The gradient has theta's names and shapes.
+    """
+    m = len(X)
+    W1, b1, W2, b2 = theta["W1"], theta["b1"], theta["W2"], theta["b2"]
+    mean_activation = np.zeros_like(b1)
+    for x in X:  # the first pass: no example's gradient can be found until this is known
+        mean_activation += sigmoid(x @ W1 + b1) / m
+    penalty, slope = kl_penalty(mean_activation, target)
+
+    cost = sparsity_weight * penalty
+    gradient = {name: np.zeros_like(array) for name, array in theta.items()}
+    for x in X:  # the second pass
+        a = sigmoid(x @ W1 + b1)  # (k,)
+        output = sigmoid(a @ W2 + b2)  # (n,)
+        cost += np.sum((output - x) ** 2) / (2 * m)
+        delta2 = (output - x) * output * (1 - output)
+        delta1 = (W2 @ delta2 + sparsity_weight * slope) * a * (1 - a)
+        gradient["W1"] += np.outer(x, delta1) / m
+        gradient["b1"] += delta1 / m
+        gradient["W2"] += np.outer(a, delta2) / m
+        gradient["b2"] += delta2 / m
+    return cost, gradient
+
+
+@checked_network(autoencoder_layers)
+def sparse_autoencoder_cost(
+    theta: Parameters, X: Array, target: float, sparsity_weight: float, linear_decoder: bool = False
+) -> tuple[float, Parameters]:
+    """The sparse autoencoder's cost, and its gradient.
+
+    theta: W1 (n, k), b1 (k,), W2 (k, n), b2 (n,).  X: (m, n) examples.  Both layers are sigmoid,
+    unless linear_decoder is true, when the second has no activation function.
+    The cost is the mean over the examples of half the squared length of the reconstruction error,
+    plus sparsity_weight times the KL penalty.  The gradient has theta's names and shapes.
+    """
+    hidden = encode(theta, X)  # (m, k)
+    penalty, slope = kl_penalty(hidden.mean(axis=0), target)
+    error, gradient = second_pass(theta, X, hidden, sparsity_weight * slope, linear_decoder)
+    return error + sparsity_weight * penalty, gradient
+
+
+def second_pass(
+    theta: Parameters, X: Array, hidden: Array, pressure: Array, linear_decoder: bool
+) -> tuple[float, Parameters]:
+    """The mean reconstruction error, and the gradient of the whole cost.
+
+    pressure: (k,), the weighted penalty's gradient with respect to the mean activations.
+    """
+    m = len(X)
+    output = decode(theta, hidden, linear_decoder)  # (m, n)
+    residual = output - X
+    error = np.vdot(residual, residual) / (2 * m)
+    delta2 = residual if linear_decoder else residual * output * (1 - output)  # (m, n)
+    delta1 = (delta2 @ theta["W2"].T + pressure) * hidden * (1 - hidden)  # (m, k)
+    gradient = {
+        "W1": X.T @ delta1 / m,
+        "b1": delta1.mean(axis=0),
+        "W2": hidden.T @ delta2 / m,
+        "b2": delta2.mean(axis=0),
+    }
+    return error, gradient
+
+
+@checked_network(autoencoder_layers)
+def two_pass_cost(
+    theta: Parameters, X: Array, target: float, sparsity_weight: float, linear_decoder: bool = False
+) -> tuple[float, Parameters]:
+    """The values of sparse_autoencoder_cost, found faster, in blocks of rows on all cores.
+
+    `blocked` cannot do this: the penalty of all the rows is not the mean of the blocks' penalties.
+    """
+    hidden = np.concatenate(map_blocks(lambda rows: encode(theta, X[rows]), len(X), BLOCK_ROWS))
+    penalty, slope = kl_penalty(hidden.mean(axis=0, dtype=float), target)
+    pressure = (sparsity_weight * slope).astype(X.dtype)
+    error, gradient = mean_over_blocks(
+        lambda rows: second_pass(theta, X[rows], hidden[rows], pressure, linear_decoder),
+        len(X),
+        BLOCK_ROWS,
+    )
+    return error + sparsity_weight * penalty, gradient
+
+
+def fit(
+    X: Array,
+    k: int,
+    target: float = 0.1,
+    sparsity_weight: float = 3.0,
+    weight_decay: float = 3e-3,
+    linear_decoder: bool = False,
+    max_iter: int = 400,
+    seed: int = 0,
+) -> Result:
+    """Train a sparse autoencoder with k hidden units on X. The defaults suit digits."""
+    X = finite_examples(X) if linear_decoder else within_sigmoid_range(X)
+    n = X.shape[1]
+    start = map_arrays(lambda array: array.astype(X.dtype), initial_parameters([n, k, n], seed))
+    cost = partial(
+        two_pass_cost, target=target, sparsity_weight=sparsity_weight, linear_decoder=linear_decoder
+    )
+    objective = with_weight_decay(cost, weight_decay)
+    return minimize(objective, start, X, max_iter=max_iter, corrections=CORRECTIONS)

@@ -1,0 +1,92 @@
+"""Reconstruction ICA: filters whose responses are sparse, yet enough to rebuild the input.
+
+W is (k, n), one filter a row.
+"""
+
+from functools import partial
+
+import numpy as np
+
+from ufldl.arrays import Array, Objective
+from ufldl.models.filters import random_filters, unit_rows, with_unit_rows
+from ufldl.models.ica import ica_cost
+from ufldl.models.pca import principal_axes
+from ufldl.models.unlabelled import finite_examples, for_filters, require_positive
+from ufldl.optimize import Result, blocked, minimize
+
+
+def rica_cost_loop(
+    W: Array, X: Array, sparsity_weight: float = 5e-4, epsilon: float = 1e-2
+) -> tuple[float, Array]:
+    """The RICA cost and its gradient, one example at a time.
+
+    W: (k, n) filters, one a row, used as they are.  X: (m, n) examples.  An example costs half its
+    squared reconstruction error, plus sparsity_weight times the sum of sqrt(response^2 + epsilon).
+    """
+    W, X = for_filters(W, X)
+    cost = 0.0
+    gradient = np.zeros_like(W)
+    for x in X:
+        z = W @ x  # (k,)
+        residual = W.T @ z - x  # (n,)
+        size = np.sqrt(z**2 + epsilon)
+        cost += residual @ residual / 2 + sparsity_weight * size.sum()
+        delta = W @ residual + sparsity_weight * z / size  # (k,)
+        gradient += np.outer(z, residual) + np.outer(delta, x)
+    return cost / len(X), gradient / len(X)
+
+
+def rica_cost(
+    W: Array, X: Array, sparsity_weight: float = 5e-4, epsilon: float = 1e-2
+) -> tuple[float, Array]:
+    """The mean RICA cost of the examples, and its gradient.
+
+    W: (k, n) filters, one a row, used as they are.  X: (m, n) examples.  An example costs half its
+    squared reconstruction error, plus sparsity_weight times the sum of sqrt(response^2 + epsilon).
+    """
+    W, X = for_filters(W, X)
+    m = len(X)
+    Z = X @ W.T  # (m, k) responses
+    residual = Z @ W - X  # (m, n)
+    size = np.sqrt(Z**2 + epsilon)  # |Z|, with the corner at 0 rounded off
+    cost = (np.vdot(residual, residual) / 2 + sparsity_weight * size.sum()) / m
+    delta = residual @ W.T + sparsity_weight * Z / size  # (m, k)
+    gradient = (Z.T @ residual + delta.T @ X) / m  # W as the decoder, then as the encoder
+    return cost, gradient
+
+
+def fast_objective(X: Array, sparsity_weight: float, epsilon: float) -> Objective:
+    """rica_cost(W, X, ...) as a function of W alone, with two large products in place of five.
+
+    The reconstruction error depends on X only through its second moments, X'X / m. So n stand-in
+    examples that have the same moments give the same error, and only the sparsity term needs X.
+    """
+    X = finite_examples(X)
+    m, n = X.shape
+    moments, U = principal_axes(np.matmul(X.T, X, dtype=float) / m)
+    stand_ins = np.sqrt(n * moments)[:, np.newaxis] * U.T  # (n, n)
+    sparsity_cost = blocked(partial(ica_cost, epsilon=epsilon))
+
+    def objective(W: Array) -> tuple[float, Array]:
+        error, error_gradient = rica_cost(W, stand_ins, sparsity_weight=0)
+        size, size_gradient = sparsity_cost(W, X)
+        return error + sparsity_weight * size, error_gradient + sparsity_weight * size_gradient
+
+    return objective
+
+
+def fit(
+    X: Array,
+    k: int,
+    sparsity_weight: float = 5e-4,
+    epsilon: float = 1e-2,
+    max_iter: int = 500,
+    seed: int = 0,
+) -> tuple[Array, Result]:
+    """k filters of length 1 learned from whitened examples X, and the optimiser's record."""
+    require_positive(sparsity_weight=sparsity_weight, epsilon=epsilon)
+    objective = with_unit_rows(fast_objective(X, sparsity_weight, epsilon))
+    start = random_filters(k, np.shape(X)[1], seed)
+    # The sparsity term can be faint, and the usual tolerance met while the filters are still noise.
+    result = minimize(objective, start, max_iter=max_iter, gradient_tol=1e-8)
+    return unit_rows(result.theta), result

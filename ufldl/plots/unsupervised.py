@@ -1,0 +1,125 @@
+"""Figures for learning without labels: point clouds, covariances and banks of filters."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.figure import Figure
+
+from ufldl.arrays import Array
+from ufldl.plots.style import COLOURS, SIGNED, new_figure
+
+
+def clouds(
+    panels: Mapping[str, Array], labels: Mapping[str, tuple[str, str]], arrows: Array | None = None
+) -> Figure:
+    """Sets of the same (m, 2) points side by side. A point has one colour in all of them.
+
+    labels: each panel's two axis labels.  arrows: vectors, one a row, drawn on the first panel.
+    """
+    figure, axes = new_figure(1, len(panels), size=(0.6 + 3.1 * len(panels), 3.5), squeeze=False)
+    first = next(iter(panels.values()))
+    for panel, (title, points) in zip(axes[0], panels.items(), strict=True):
+        panel.scatter(*points.T, c=first[:, 0], cmap="viridis", s=9, linewidths=0)
+        reach = 1.05 * np.abs(points).max()
+        panel.set(title=title, xlabel=labels[title][0], ylabel=labels[title][1], aspect="equal")
+        panel.set(xlim=(-reach, reach), ylim=(-reach, reach))
+    for j, tip in enumerate([] if arrows is None else arrows, start=1):
+        axes[0, 0].annotate("", tip, (0, 0), arrowprops={"arrowstyle": "-|>", "linewidth": 2})
+        axes[0, 0].annotate(f"$u_{j}$", tip, (-4, 5), textcoords="offset points", ha="right")
+    return figure
+
+
+def matrices(panels: Mapping[str, Array]) -> Figure:
+    """Covariance matrices side by side, each with its own colour scale."""
+    figure, axes = new_figure(1, len(panels), size=(3.4 * len(panels), 3.0), squeeze=False)
+    for panel, (title, matrix) in zip(axes[0], panels.items(), strict=True):
+        limit = np.abs(matrix).max() or 1
+        picture = panel.imshow(matrix, cmap=SIGNED, vmin=-limit, vmax=limit)
+        panel.set(title=title, xlabel="feature", ylabel="feature")
+        figure.colorbar(picture, shrink=0.8)
+    return figure
+
+
+def spectrum(variances: Array, marks: Mapping[str, int]) -> Figure:
+    """Each component's variance, and the share of the total in the first k. Some k are marked."""
+    figure, (each, total) = new_figure(1, 2)
+    k, kept = np.arange(1, len(variances) + 1), np.cumsum(variances) / np.sum(variances)
+    each.semilogy(k, variances)
+    each.set(xlabel="component $j$", ylabel=r"variance $\lambda_j$")
+    each.set_ylim(1e-7 * variances[0], 2 * variances[0])
+    total.plot(k, kept)
+    total.set(xlabel="components kept, $k$", ylabel="share of the variance kept", ylim=(0, 1.03))
+    for label, count in marks.items():
+        point = count, kept[count - 1]
+        total.plot(*point, "o", color=COLOURS[1])
+        total.annotate(f"{label}: $k$ = {count}", point, (5, -13), textcoords="offset points")
+    return figure
+
+
+def histograms(samples: Mapping[str, Array], xlabel: str, reach: tuple[float, float]) -> Figure:
+    """How often each value occurs, on a log scale so that the rare ones show."""
+    figure, axes = new_figure()
+    for label, values in samples.items():
+        counts, edges = np.histogram(values, bins=61, range=reach)
+        axes.stairs(counts / np.size(values), edges, label=label, linewidth=1.5, baseline=None)
+    axes.set(xlabel=xlabel, ylabel="share of the values", yscale="log")
+    axes.legend(frameon=False)
+    return figure
+
+
+def image_rows(
+    rows: Mapping[str, Array], shape: tuple[int, ...] | None = None, signed: bool = False
+) -> Figure:
+    """A labelled row of images for each entry. Larger values are darker, or red if signed."""
+    count = len(next(iter(rows.values())))
+    figure, axes = new_figure(len(rows), size=(1.7 + 0.7 * count, 0.8 * len(rows)), squeeze=False)
+    for panel, (label, images) in zip(axes[:, 0], rows.items(), strict=True):
+        panel.imshow(_mosaic(images, shape, count, SIGNED if signed else "gray_r"))
+        panel.set_ylabel(label, rotation=0, ha="right", va="center")
+        panel.set(xticks=[], yticks=[], frame_on=False)
+    return figure
+
+
+def banks(
+    panels: Mapping[str, Array],
+    shape: tuple[int, ...] | None = None,
+    colours: str = SIGNED,
+    columns: int | None = None,
+    width: float = 6.0,
+) -> Figure:
+    """Banks of filters side by side. Each filter is a row, and is drawn on its own scale.
+
+    shape: of one filter, if it is not square and grey.  colours: a colour map; by default, red is
+    positive and blue is negative.  width: of the figure, in inches.
+    """
+    mosaics = [_mosaic(W, shape, columns, colours) for W in panels.values()]
+    aspect = max(len(mosaic) / mosaic.shape[1] for mosaic in mosaics)
+    size = width, aspect * width / len(panels) + 0.35
+    figure, axes = new_figure(1, len(panels), size=size, squeeze=False)
+    for panel, title, mosaic in zip(axes[0], panels, mosaics, strict=True):
+        panel.imshow(mosaic, interpolation="nearest")
+        panel.set_title(title, fontsize=11)
+        panel.set_axis_off()
+    return figure
+
+
+def _mosaic(
+    images: Array, shape: tuple[int, ...] | None, columns: int | None, colours: str
+) -> Array:
+    """One RGB picture of them all, as hundreds of separate panels would be slow to draw."""
+    flat = np.reshape(images, (len(images), -1))
+    shape = shape or (math.isqrt(flat.shape[1]),) * 2
+    columns = columns or math.ceil(math.sqrt(len(flat)))
+    largest = np.abs(flat).max(axis=1, keepdims=True)
+    scaled = (flat / np.where(largest > 0, largest, 1)).reshape(-1, *shape)
+    level = scaled if colours == "gray_r" else (1 + scaled) / 2  # ink starts from 0, not from -1
+    tiles = level if len(shape) == 3 else colormaps[colours](level)[..., :3]
+    H, W = shape[0] + 1, shape[1] + 1
+    mosaic = np.ones((math.ceil(len(flat) / columns) * H + 1, columns * W + 1, 3))
+    for index, tile in enumerate(tiles):
+        r, c = divmod(index, columns)
+        mosaic[r * H : (r + 1) * H + 1, c * W : (c + 1) * W + 1] = 0.75
+        mosaic[r * H + 1 : (r + 1) * H, c * W + 1 : (c + 1) * W] = tile
+    return mosaic
