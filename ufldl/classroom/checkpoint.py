@@ -1,0 +1,23 @@
+"""A check that halts "Run All", so that later cells never run on an unwritten function."""
+
+from IPython.display import display
+
+from ufldl.classroom.checking import check
+from ufldl.classroom.exercise import Function
+
+
+class YourTurn(Exception):
+    """The notebook has reached an exercise that does not pass yet."""
+
+    def _render_traceback_(self) -> list[str]:
+        """What Jupyter shows in place of a traceback."""
+        return [str(self)]
+
+
+def checkpoint(function: Function, name: str | None = None) -> None:
+    """Show the report of `check`, and stop here unless the function passes."""
+    report = check(function, name)
+    display(report)
+    if not report.passed:
+        task = "write" if report.mistake == "not-implemented" else "correct"
+        raise YourTurn(f"Your turn: {task} {report.name} above, run its cell, then run this one.")

@@ -1,0 +1,1 @@
+"""Notebooks generated from a lesson: the exercise edition and the assignment."""

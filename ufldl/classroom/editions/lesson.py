@@ -1,0 +1,131 @@
+"""A worked lesson, read as the raw material of an edition."""
+
+import importlib
+import re
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import nbformat
+from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+
+from ufldl.classroom.editions.statements import Statement, statements_of
+from ufldl.classroom.editions.stubs import Stub, make_stub
+from ufldl.classroom.exercise import Exercise
+from ufldl.classroom.registry import find_exercise
+
+ANSWER = re.compile(r"\s*<details[^>]*>\s*<summary>\s*Answer\s*</summary>(.*?)</details>", re.S)
+LOCAL_LINK = re.compile(r"(!?)\[([^\[\]]*)\]\((?![a-z]+:|#|/)([^()\s]+\.\w+(?:#[^()\s]*)?)\)")
+
+Cells = list[NotebookNode]
+
+
+@dataclass(frozen=True)
+class Task:
+    """An exercise as it appears in one lesson."""
+
+    exercise: Exercise
+    stub: Stub
+    checkpoint: str
+    """The code of the cell that checks it."""
+
+
+class Lesson:
+    """A lesson's cells, its tasks by cell number, and the modules beside it that it imports."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self.name = path, path.stem
+        try:
+            self.notebook = nbformat.read(path, as_version=4)
+        except (ValueError, AttributeError, nbformat.ValidationError) as error:
+            raise ValueError(f"{path} is not a notebook that can be read.") from error
+        self.modules = self._import_own_modules()
+        self.tasks: dict[int, Task] = {}
+        for number, cell in enumerate(self.notebook.cells):
+            if _tagged(cell, "exercise"):
+                self.tasks[number] = self._task(number)
+
+    def rewritten(
+        self,
+        preface: str,
+        task_cells: Callable[[Task], Cells],
+        question_cells: Callable[[str, str], Cells],
+        link: Callable[[re.Match[str]], str],
+    ) -> NotebookNode:
+        """The lesson without outputs or answers, its exercises and questions replaced as given."""
+        cells: Cells = []
+        for number, cell in enumerate(self.notebook.cells):
+            if number in self.tasks:
+                cells += task_cells(self.tasks[number])
+            elif _tagged(cell, "solution"):
+                continue
+            elif cell.cell_type == "code":
+                cells.append(new_code_cell(cell.source))
+            elif cell.cell_type == "markdown":
+                text = LOCAL_LINK.sub(link, cell.source)
+                prose, answer = ANSWER.sub("", text), "\n".join(ANSWER.findall(text)).strip()
+                if _tagged(cell, "question"):
+                    self._require_answer_removed(number, prose)
+                    cells += question_cells(prose, answer)
+                else:
+                    pictures = {"attachments": cell.attachments} if "attachments" in cell else {}
+                    cells.append(new_markdown_cell(prose, **pictures))
+        cells.insert(1, new_markdown_cell(preface))
+        for number, cell in enumerate(cells):
+            cell.id = f"cell-{number}"  # random ids would make every regeneration a change
+        kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+        metadata = {"kernelspec": kernel, "language_info": {"name": "python"}}
+        return new_notebook(cells=cells, metadata=metadata)
+
+    def _task(self, number: int) -> Task:
+        statements = self._statements(number)
+        imported = [name for s in statements if s.is_import for name in s.sets]
+        if len(imported) != 1 or len(statements) > 2:
+            raise self._fault(number, "must only import one function, and show its source")
+        exercise = find_exercise(imported[0])
+        earlier = [task.exercise.reference for task in self.tasks.values()]
+        for other, cell in enumerate(self.notebook.cells):
+            kept = other != number and not _tagged(cell, "solution")
+            if kept and any(exercise.name in s.sets for s in self._statements(other)):
+                raise self._fault(other, f"sets {exercise.name}, which would replace the learner's")
+        lines = [f"import {module}  # defines exercises" for module in self.modules]
+        lines += ["from ufldl.classroom.checkpoint import checkpoint", ""]
+        checkpoint = "\n".join([*lines, f"checkpoint({exercise.name})"])
+        return Task(exercise, make_stub(exercise.reference, earlier, self._setup()), checkpoint)
+
+    def _setup(self) -> set[str]:
+        numbers = [n for n, cell in enumerate(self.notebook.cells) if _tagged(cell, "setup")]
+        return {statement.source for n in numbers for statement in self._statements(n)}
+
+    def _import_own_modules(self) -> list[str]:
+        """Import the modules beside the lesson that it imports, which registers their exercises."""
+        statements = [s for n in range(len(self.notebook.cells)) for s in self._statements(n)]
+        imported = {s.source.split()[1] for s in statements if s.is_import}
+        modules = sorted(m for m in imported if (self.path.parent / f"{m}.py").is_file())
+        sys.path.insert(0, str(self.path.parent.resolve()))
+        try:
+            for module in modules:
+                importlib.import_module(module)
+        finally:
+            del sys.path[0]
+        return modules
+
+    def _statements(self, number: int) -> tuple[Statement, ...]:
+        cell = self.notebook.cells[number]
+        try:
+            return statements_of(cell.source) if cell.cell_type == "code" else ()
+        except SyntaxError as error:
+            raise self._fault(number, f"is not Python ({error.msg})") from error
+
+    def _require_answer_removed(self, number: int, prose: str) -> None:
+        if "<details" in prose:
+            raise self._fault(number, "must fold its answer under <summary>Answer</summary>")
+
+    def _fault(self, number: int, what: str) -> ValueError:
+        return ValueError(f"Cell {number + 1} of {self.path.name} {what}.")
+
+
+def _tagged(cell: NotebookNode, tag: str) -> bool:
+    return tag in cell.metadata.get("tags", ())

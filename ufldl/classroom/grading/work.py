@@ -1,0 +1,97 @@
+"""Reading what one student handed in, however much the notebook has been through."""
+
+import json
+from dataclasses import dataclass, field
+from typing import Any
+
+from ufldl.classroom.grading.submissions import File, Student, unzipped
+
+RECEIPTS = ("timestamp.txt", "submission_secret.txt")
+"""What `nbgrader collect` adds to a submission, and `nbgrader release_feedback` needs back."""
+
+
+@dataclass(frozen=True)
+class Cell:
+    kind: str
+    source: str
+    grade_id: str | None = None
+    attachments: Any = None
+
+
+@dataclass(frozen=True)
+class Notebook:
+    """A submitted notebook. `assignment` is what its metadata claims, if anything."""
+
+    file: File
+    assignment: str | None
+    cells: list[Cell]
+
+
+@dataclass
+class Work:
+    """A student's notebooks, their other files, and why any of them could not be read."""
+
+    student: Student
+    notebooks: list[Notebook] = field(default_factory=list)
+    others: list[File] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+
+    def beside(self, notebook: Notebook, *endings: str) -> dict[str, bytes]:
+        """The contents of the files in the notebook's folder whose names have these endings."""
+        folder = notebook.file.parts[:-1]
+        files = [f for f in self.others if f.parts[:-1] == folder and f.name.endswith(endings)]
+        return {file.name: file.read() for file in files}
+
+
+def read_work(student: Student) -> Work:
+    work = Work(student)
+    for upload in student.files:
+        try:
+            files = unzipped(upload)
+        except ValueError as problem:
+            work.problems.append(str(problem))
+            continue
+        for file in files:
+            try:
+                work.notebooks.append(read_notebook(file))
+            except ValueError as problem:
+                if file.name.endswith((".py", *RECEIPTS)) and _is_readable(file):
+                    work.others.append(file)
+                if file.name not in RECEIPTS:
+                    work.problems.append(str(problem))
+    return work
+
+
+def read_notebook(file: File) -> Notebook:
+    """The cells of a notebook, whatever its name. nbformat is too strict for this."""
+    contents = file.read()
+    if not contents.strip():
+        raise ValueError(f"{file.name} is empty.")
+    try:
+        document = json.loads(contents)
+        cells = [_cell(cell) for cell in document["cells"]]
+    except (ValueError, LookupError, TypeError, RecursionError) as error:
+        damaged = b'"cells"' in contents[:2000]
+        fault = "is a damaged notebook, perhaps cut short" if damaged else "is not a notebook"
+        raise ValueError(f"{file.name} {fault}.") from error
+    return Notebook(file, _text_at(document, "metadata", "ufldl", "assignment"), cells)
+
+
+def _cell(cell: Any) -> Cell:
+    source = "".join(cell["source"]).replace("\r\n", "\n").encode(errors="replace").decode()
+    grade_id = _text_at(cell, "metadata", "nbgrader", "grade_id")
+    return Cell(str(cell["cell_type"]), source, grade_id, cell.get("attachments"))
+
+
+def _text_at(value: Any, *keys: str) -> str | None:
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value if isinstance(value, str) else None
+
+
+def _is_readable(file: File) -> bool:
+    try:
+        file.read()
+    except ValueError:
+        return False
+    return True
