@@ -1,6 +1,8 @@
 """Makes plain `pytest` validate the lessons with nbval. See docs/validation.md."""
 
 import os
+import socket
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -21,9 +23,14 @@ def pytest_configure(config):
     config.option.nbval_current_env = True
     config.option.nbval_sanitize_with = str(Path(__file__).parent / "tests/lessons/sanitise.cfg")
     config.option.nbval_cell_timeout = min(config.option.nbval_cell_timeout, 600)
-    # The kernels inherit these. A warning must be an error, because stderr is not compared.
+    # The kernels inherit the environment. Stderr is not compared, so a warning must be an error.
     os.environ["PYTHONWARNINGS"] = "error::RuntimeWarning"
-    os.environ["UFLDL_MIRROR"] = "http://127.0.0.1:9"  # a closed port, so no lesson downloads
+    # The only mirror is a port that we hold and never listen on, so no lesson can download.
+    held = socket.socket()
+    held.bind(("127.0.0.1", 0))
+    config.add_cleanup(held.close)
+    os.environ["UFLDL_MIRROR"] = f"http://127.0.0.1:{held.getsockname()[1]}"
+    os.environ["no_proxy"] = "127.0.0.1,localhost"
 
 
 def pytest_collectstart(collector):
@@ -34,7 +41,7 @@ def pytest_collectstart(collector):
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_call(item):
-    if not isinstance(item, IPyNbCell) or data.is_present("mnist"):
+    if not isinstance(item, IPyNbCell) or has_full_mnist():
         return (yield)
     item.options["check"] = False
     item.user_properties.append(("comparison", "left out"))
@@ -49,3 +56,8 @@ def pytest_terminal_summary(terminalreporter):
     if any(("comparison", "left out") in report.user_properties for report in reports):
         terminalreporter.section("stored outputs were not compared", yellow=True, bold=True)
         terminalreporter.line(LEFT_OUT)
+
+
+@cache
+def has_full_mnist():
+    return data.is_present("mnist")

@@ -49,6 +49,8 @@ def slider(function: Callable[..., Any], /, **choices: Iterable[Any]) -> None:
 def _selection_slider(
     name: str, values: list[Any], parameter: inspect.Parameter | None
 ) -> ipywidgets.SelectionSlider:
+    if not values:
+        raise ValueError(f"The slider for {name} has no values to choose from.")
     return ipywidgets.SelectionSlider(
         description=name,
         options=[(f"{v:g}" if isinstance(v, Real) else str(v), v) for v in values],

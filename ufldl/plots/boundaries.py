@@ -46,8 +46,8 @@ class Plane:
     def _draw_examples(self, axes: Axes) -> None:
         for k, name in enumerate(self.class_names):
             across, up = self.points[self.y == k].T
-            look = {"color": COLOURS[k], "marker": MARKERS[k], "mec": "white", "mew": 0.4}
-            axes.plot(across, up, linestyle="", markersize=5.5, label=f"{k}: {name}", **look)
+            label = f"{k}: {name}"
+            axes.plot(across, up, MARKERS[k], color=COLOURS[k], mec="white", mew=0.4, label=label)
         axes.set(xlabel=self.feature_names[0], ylabel=self.feature_names[1])
 
     def _draw_regions(self, axes: Axes, model: Model) -> None:

@@ -1,4 +1,4 @@
-"""What a classifier's probabilities look like."""
+"""What a classifier's probabilities and predictions look like."""
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -18,6 +18,16 @@ def from_scores(scores: Array, probabilities: Array) -> Figure:
     left.margins(y=0.2)
     left.set(ylabel="score $z_k$")
     right.set(ylabel="probability $p_k$", ylim=(0, 1.1))
+    return figure
+
+
+def class_counts(predicted: Array, y: Array, K: int) -> Figure:
+    """How often each class is predicted, beside how often it occurs."""
+    figure, axes = new_figure()
+    for offset, label, labels in (-0.2, "true", y), (0.2, "predicted", predicted):
+        axes.bar(np.arange(K) + offset, np.bincount(labels, minlength=K), width=0.4, label=label)
+    axes.set(xlabel="class", ylabel="examples", xticks=range(K))
+    axes.legend(frameon=False)
     return figure
 
 

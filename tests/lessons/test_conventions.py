@@ -1,0 +1,129 @@
+"""What must hold for every lesson, if nbval, the editions and GitHub are to make sense of it."""
+
+import ast
+import copy
+import re
+
+import nbformat
+import pytest
+
+from scripts.refresh_lessons import clean
+from tests.lessons.reading import LESSONS, MATHS, cells, links, outputs, printed, prose, read, tags
+
+MACHINE_PATH = re.compile(
+    r"(?<![\w.:/])/(home|Users|tmp|work|root|opt|var)/|site-packages|\b[A-Z]:\\"
+)
+# GitHub refuses these commands, or KaTeX does; and Markdown eats a backslash before punctuation.
+UNPORTABLE = re.compile(
+    r"\\(operatorname|newcommand|renewcommand|def|DeclareMathOperator|label|ref|eqref|tag|mbox)\b"
+    r"|\\begin\{(align|equation|eqnarray|gather)\*?\}"
+    r"|(?<!\\)\\[{}|,;!]"
+)
+
+
+@pytest.fixture(params=LESSONS, ids=lambda path: path.stem)
+def lesson(request):
+    return request.param
+
+
+def test_the_lessons_are_numbered_from_zero_with_no_gap():
+    assert [path.name[:3] for path in LESSONS] == [f"{n:02}_" for n in range(len(LESSONS))]
+    assert len(LESSONS) >= 18
+
+
+def test_the_map_links_to_every_other_lesson():
+    assert {path.name for path in LESSONS[1:]} <= set(links(LESSONS[0]))
+
+
+def test_every_cell_was_run_once_from_top_to_bottom(lesson):
+    """nbval compares nothing in a cell that has no execution count."""
+    counts = [cell.execution_count for cell in cells(lesson, "code")]
+    assert counts == list(range(1, len(counts) + 1))
+
+
+def test_no_cell_is_excused_from_validation(lesson):
+    for cell in read(lesson).cells:
+        assert tags(cell) <= {"setup", "exercise", "solution", "question"}
+        assert not re.search("NBVAL_|PYTEST_VALIDATE", cell.source)
+
+
+def test_it_is_as_the_refresh_script_leaves_it(lesson):
+    nbformat.validate(read(lesson))
+    cleaned = copy.deepcopy(read(lesson))
+    clean(cleaned)
+    assert cleaned == read(lesson), f"Run: python scripts/refresh_lessons.py {lesson}"
+
+
+def test_it_is_under_a_megabyte(lesson):
+    assert lesson.stat().st_size < 1_000_000
+
+
+def test_its_outputs_are_from_full_mnist_and_name_no_machine(lesson):
+    for output in outputs(lesson):
+        assert output.output_type != "error"
+        assert "mnist-sample" not in printed(output)
+        assert not re.search(r" at 0x[0-9a-f]+", printed(output))
+    for text in [*map(printed, outputs(lesson)), *(cell.source for cell in read(lesson).cells)]:
+        assert not MACHINE_PATH.search(text)
+
+
+def test_it_has_a_figure_and_checks_its_own_results(lesson):
+    assert any("image/png" in output.get("data", {}) for output in outputs(lesson))
+    assert any(re.search(r"\bassert", cell.source) for cell in cells(lesson, "code"))
+
+
+def test_its_maths_is_portable(lesson):
+    for text in prose(lesson):
+        assert "$" not in MATHS.sub("", text), f"A dollar sign is not closed in: {text[:60]}"
+        for maths in MATHS.finditer(text):
+            assert not UNPORTABLE.search(maths[0]), maths[0]
+            assert maths[0].count("{") == maths[0].count("}"), maths[0]
+            if maths[0].startswith("$$"):
+                before, after = "\n\n" + text[: maths.start()], text[maths.end() :] + "\n\n"
+                assert before.rstrip(" ").endswith("\n\n") and after.startswith("\n\n"), maths[0]
+
+
+def test_its_links_resolve(lesson):
+    for link in links(lesson):
+        if not link.startswith(("http://", "https://")):
+            assert (lesson.parent / link.partition("#")[0]).exists(), link
+
+
+def test_it_links_to_the_next_lesson(lesson):
+    for following in LESSONS[LESSONS.index(lesson) + 1 :][:1]:
+        assert following.name in links(lesson)
+
+
+def test_it_opens_with_a_title_and_one_setup_cell(lesson):
+    assert read(lesson).cells[0].source.startswith("# ")
+    setup = cells(lesson, "code")[0]
+    assert [cell for cell in read(lesson).cells if "setup" in tags(cell)] == [setup]
+    assert "import numpy as np" in setup.source
+    assert "data.load" not in setup.source and not setup.outputs
+
+
+def test_an_exercise_imports_one_function_and_shows_it(lesson):
+    code = cells(lesson, "code")
+    exercises = [cell for cell in read(lesson).cells if "exercise" in tags(cell)]
+    imported = [
+        alias.asname or alias.name
+        for cell in code
+        for node in ast.walk(ast.parse(cell.source))
+        if isinstance(node, ast.ImportFrom)
+        for alias in node.names
+    ]
+    assert exercises
+    for cell in exercises:
+        form = re.fullmatch(r"from ufldl[\w.]* import (\w+)\s+show_source\(\1\)", cell.source)
+        assert form, cell.source
+        assert imported.count(form[1]) == 1, "A second import would replace the learner's work."
+        assert f"def {form[1]}(" in "".join(map(printed, cell.outputs))
+
+
+def test_questions_are_tagged_and_have_folded_answers(lesson):
+    questions = [cell for cell in read(lesson).cells if "question" in tags(cell)]
+    answered = [cell for cell in cells(lesson, "markdown") if "<summary>Answer" in cell.source]
+    assert questions and questions == answered
+    for cell in questions:
+        folded = r"\S.*<details>\s*<summary>Answer</summary>\n\n.+\n\n</details>"
+        assert re.fullmatch(folded, cell.source, re.DOTALL), cell.source
