@@ -33,7 +33,7 @@ def to_grey(image: Array) -> Array:
 def remove_brightness(X: Array) -> Array:
     """Each patch less its own mean pixel value, so that only its pattern is left.
 
-    X: (m, n) patches, one a row.  The result has the same shape.
+    X: (m, n) patches, one a row.  The result has the same shape.  No loop over the patches.
     """
     X = as_float(X)
     return X - X.mean(axis=1, keepdims=True)  # (m, n) - (m, 1)
@@ -51,7 +51,7 @@ def squash(X: Array) -> Array:
     Values beyond three standard deviations are clipped.
     """
     X = as_float(X)
-    return 0.5 + 0.4 * np.clip(X / (3 * X.std()), -1, 1)
+    return 0.5 + 0.4 * np.clip(X / (3 * X.std() or 1), -1, 1)
 
 
 def _require_room(pictures: list[Array], size: int, count: int) -> None:

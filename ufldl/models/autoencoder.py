@@ -77,29 +77,16 @@ def sparse_autoencoder_cost_loop(
     return cost, gradient
 
 
-@checked_network(autoencoder_layers)
-def sparse_autoencoder_cost(
-    theta: Parameters, X: Array, target: float, sparsity_weight: float, linear_decoder: bool = False
-) -> tuple[float, Parameters]:
-    """The sparse autoencoder's cost, and its gradient.
-
-    theta: W1 (n, k), b1 (k,), W2 (k, n), b2 (n,).  X: (m, n) examples.  Both layers are sigmoid,
-    unless linear_decoder is true, when the second has no activation function.
-    The cost is the mean over the examples of half the squared length of the reconstruction error,
-    plus sparsity_weight times the KL penalty.  The gradient has theta's names and shapes.
-    """
-    hidden = encode(theta, X)  # (m, k)
-    penalty, slope = kl_penalty(hidden.mean(axis=0), target)
-    error, gradient = second_pass(theta, X, hidden, sparsity_weight * slope, linear_decoder)
-    return error + sparsity_weight * penalty, gradient
-
-
 def second_pass(
     theta: Parameters, X: Array, hidden: Array, pressure: Array, linear_decoder: bool
 ) -> tuple[float, Parameters]:
-    """The mean reconstruction error, and the gradient of the whole cost.
+    """The reconstruction error alone, and the gradient of the whole cost, with no loop.
 
-    pressure: (k,), the weighted penalty's gradient with respect to the mean activations.
+    theta: W1 (n, k), b1 (k,), W2 (k, n), b2 (n,).  X: (m, n) examples.  hidden: (m, k), their
+    sigmoid activations.  pressure: (k,), the weighted penalty's slope at the mean activations.
+    The output is a sigmoid, or has no activation function if linear_decoder is true.
+    The error is the mean of half the squared length of (output - example).
+    The gradient has theta's names and shapes.
     """
     m = len(X)
     output = decode(theta, hidden, linear_decoder)  # (m, n)
@@ -114,6 +101,23 @@ def second_pass(
         "b2": delta2.mean(axis=0),
     }
     return error, gradient
+
+
+@checked_network(autoencoder_layers)
+def sparse_autoencoder_cost(
+    theta: Parameters, X: Array, target: float, sparsity_weight: float, linear_decoder: bool = False
+) -> tuple[float, Parameters]:
+    """The sparse autoencoder's cost and its gradient, with no loop over the examples.
+
+    theta: W1 (n, k), b1 (k,), W2 (k, n), b2 (n,).  X: (m, n) examples.  Both layers are sigmoid,
+    unless linear_decoder is true, when the second has no activation function.
+    The cost is the mean over the examples of half the squared length of the reconstruction error,
+    plus sparsity_weight times the KL penalty.  The gradient has theta's names and shapes.
+    """
+    hidden = encode(theta, X)  # (m, k)
+    penalty, slope = kl_penalty(hidden.mean(axis=0), target)
+    error, gradient = second_pass(theta, X, hidden, sparsity_weight * slope, linear_decoder)
+    return error + sparsity_weight * penalty, gradient
 
 
 @checked_network(autoencoder_layers)
@@ -146,6 +150,8 @@ def fit(
     seed: int = 0,
 ) -> Result:
     """Train a sparse autoencoder with k hidden units on X. The defaults suit digits."""
+    if not 0 <= sparsity_weight < np.inf:
+        raise ValueError(f"sparsity_weight must be a number, at least 0, not {sparsity_weight!r}.")
     X = finite_examples(X) if linear_decoder else within_sigmoid_range(X)
     n = X.shape[1]
     start = map_arrays(lambda array: array.astype(X.dtype), initial_parameters([n, k, n], seed))

@@ -13,7 +13,7 @@ def unit_rows(V: Array) -> Array:
 def unit_rows_gradient(V: Array, G: Array) -> Array:
     """A cost's gradient with respect to V, given its gradient G with respect to W = unit_rows(V).
 
-    V, G and the result: (k, n).
+    V, G and the result: (k, n).  No loop over the rows.
     """
     length = np.linalg.norm(V, axis=1, keepdims=True)  # (k, 1)
     W = V / length

@@ -13,7 +13,7 @@ from ufldl.models.unlabelled import finite_examples, for_filters, require_positi
 def ica_cost(W: Array, X: Array, epsilon: float = 1e-2) -> tuple[float, Array]:
     """The mean over the examples of the sum of sqrt(response^2 + epsilon), and its gradient.
 
-    W: (k, n) filters, one a row.  X: (m, n) examples.
+    W: (k, n) filters, one a row.  X: (m, n) examples.  No loop over the examples.
     """
     W, X = for_filters(W, X)
     m = len(X)

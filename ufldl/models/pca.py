@@ -11,7 +11,7 @@ from ufldl.models.unlabelled import examples, finite_examples
 def covariance(X: Array) -> Array:
     """The (n, n) covariance matrix of the features: a mean over m examples, not m - 1.
 
-    X: (m, n) examples, one a row, not yet centred.
+    X: (m, n) examples, one a row, not yet centred.  No loop over the examples.
     """
     X = examples(X)
     centred = X - X.mean(axis=0)  # (m, n) - (n,)
@@ -45,7 +45,7 @@ def pca_whiten(X: Array, variances: Array, U: Array, epsilon: float) -> Array:
     """The coordinates of X along the axes U, each scaled to a variance of (nearly) 1.
 
     X: (m, n) centred examples.  variances: (k,).  U: (n, k), one axis a column.
-    epsilon is added to each variance before it is used.  The result is (m, k).
+    epsilon is added to each variance before it is used.  The result is (m, k).  No loops.
     """
     rotated = X @ U  # (m, k)
     return rotated / np.sqrt(variances + epsilon)
@@ -55,7 +55,7 @@ def zca_whiten(X: Array, variances: Array, U: Array, epsilon: float) -> Array:
     """X whitened as by pca_whiten, then turned back to the original axes.
 
     X: (m, n) centred examples.  variances: (k,).  U: (n, k), one axis a column.
-    epsilon is added to each variance before it is used.  The result is (m, n).
+    epsilon is added to each variance before it is used.  The result is (m, n).  No loops.
     """
     return pca_whiten(X, variances, U, epsilon) @ U.T
 

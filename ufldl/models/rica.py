@@ -18,7 +18,7 @@ from ufldl.optimize import Result, blocked, minimize
 def rica_cost_loop(
     W: Array, X: Array, sparsity_weight: float = 5e-4, epsilon: float = 1e-2
 ) -> tuple[float, Array]:
-    """The RICA cost and its gradient, one example at a time.
+    """The mean RICA cost of the examples and its gradient, one example at a time.
 
     W: (k, n) filters, one a row, used as they are.  X: (m, n) examples.  An example costs half its
     squared reconstruction error, plus sparsity_weight times the sum of sqrt(response^2 + epsilon).
@@ -39,7 +39,7 @@ def rica_cost_loop(
 def rica_cost(
     W: Array, X: Array, sparsity_weight: float = 5e-4, epsilon: float = 1e-2
 ) -> tuple[float, Array]:
-    """The mean RICA cost of the examples, and its gradient.
+    """The mean RICA cost of the examples and its gradient, with no loop over them.
 
     W: (k, n) filters, one a row, used as they are.  X: (m, n) examples.  An example costs half its
     squared reconstruction error, plus sparsity_weight times the sum of sqrt(response^2 + epsilon).

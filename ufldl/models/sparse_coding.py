@@ -17,7 +17,7 @@ def coding_cost(D: Array, S: Array, X: Array, sparsity_weight: float) -> float:
 
 
 def soft_threshold(A: Array, t: float) -> Array:
-    """For each entry a of A, the s that minimises (s - a)^2 / 2 + t |s|. t is at least 0."""
+    """For each entry a of A, the s that minimises (s - a)^2 / 2 + t |s|, with no loop. t >= 0."""
     return A - np.clip(A, -t, t)  # moves towards 0 by t, and stops there
 
 

@@ -1,0 +1,230 @@
+"""The exercises of sparse coding, ICA and RICA."""
+
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from ufldl.arrays import Array
+from ufldl.classroom.drawing import numbers, widths
+from ufldl.classroom.exercise import EdgeCase, Exercise, Function, Mistake
+from ufldl.classroom.mistakes import ORDER_MISTAKES, mean_mistakes, scaled
+from ufldl.models.filters import unit_rows, unit_rows_gradient
+from ufldl.models.ica import ica_cost
+from ufldl.models.rica import rica_cost, rica_cost_loop
+from ufldl.models.sparse_coding import soft_threshold
+
+LESSON = "15_sparse_coding_ica_rica"
+
+
+def _ica_inputs(rng: Generator, m: int) -> tuple[Array, Array, float]:
+    n, k = widths(rng, m)
+    return numbers(rng, k, n), numbers(rng, m, n), round(rng.uniform(0.05, 0.5), 2)
+
+
+def _rica_inputs(rng: Generator, m: int) -> tuple[Array, Array, float, float]:
+    W, X, epsilon = _ica_inputs(rng, m)
+    return W, X, round(rng.uniform(1.5, 4), 2), epsilon
+
+
+def _rows_and_gradient(rng: Generator, m: int) -> tuple[Array, Array]:
+    n, _ = widths(rng, m)
+    return numbers(rng, m, n), numbers(rng, m, n)
+
+
+def _entries(rng: Generator, m: int) -> tuple[Array, float]:
+    A = numbers(rng, m, 3)
+    A[0], A[1, 0] = [1.4, -1.3, 0.2], -0.1  # on each side of each threshold
+    return A, round(rng.uniform(0.3, 0.9), 2)
+
+
+def _parts(reference: Function, W: Array, X: Array, w: float, epsilon: float) -> Any:
+    """The reconstruction error and its gradient, and then the weighted penalty and its gradient."""
+    error, error_gradient = reference(W, X, 0, epsilon)
+    cost, gradient = reference(W, X, w, epsilon)
+    return error, error_gradient, cost - error, gradient - error_gradient
+
+
+def _mixed(cost: tuple[float, float], gradient: tuple[float, float]) -> Function:
+    """Factors for (the reconstruction error, the penalty) in the cost and in the gradient."""
+
+    def imitate(reference: Function, *args: Any) -> tuple[float, Array]:
+        error, error_gradient, size, size_gradient = _parts(reference, *args)
+        return (
+            cost[0] * error + cost[1] * size,
+            gradient[0] * error_gradient + gradient[1] * size_gradient,
+        )
+
+    return imitate
+
+
+def _one_path(as_decoder: float, as_encoder: float) -> Function:
+    def imitate(reference: Function, W: Array, X: Array, w: float, epsilon: float) -> Any:
+        error, both, size, size_gradient = _parts(reference, W, X, w, epsilon)
+        decoder = W @ X.T @ (X @ W.T @ W - X) / len(X)
+        return error + size, as_decoder * decoder + as_encoder * (both - decoder) + size_gradient
+
+    return imitate
+
+
+def _lengths(V: Array) -> Array:
+    return np.linalg.norm(V, axis=1, keepdims=True)
+
+
+_TWO_PATHS = "W is used twice, so its gradient is the sum of two different terms."
+_UPHILL = Mistake("gradient-sign", "The gradient must point uphill.", scaled(gradient=-1))
+_RICA_MISTAKES = [
+    Mistake(
+        "sparsity-term",
+        "That is the gradient of the reconstruction error alone. The penalty depends on W too.",
+        _mixed((1, 1), (1, 0)),
+    ),
+    Mistake("unknown", "The penalty is in the gradient, but not the cost.", _mixed((1, 0), (1, 1))),
+    Mistake("missing-half", "Is the 1/2 missing from the squared error?", _mixed((2, 1), (1, 1))),
+    Mistake(
+        "missing-half",
+        "Is the 1/2 missing from the squared error? It cancels the 2 that differentiating brings.",
+        _mixed((2, 1), (2, 1)),
+    ),
+    Mistake(
+        "gradient-sign",
+        "The reconstruction's share has the wrong sign. Is the residual the reconstruction minus "
+        "the input, in that order?",
+        _mixed((1, 1), (-1, 1)),
+    ),
+    Mistake("unknown", f"{_TWO_PATHS} Its use as the encoder is missing.", _one_path(1, 0)),
+    Mistake("unknown", f"{_TWO_PATHS} Its use as the decoder is missing.", _one_path(0, 1)),
+    Mistake(
+        "unknown",
+        "The penalty's gradient is not multiplied by sparsity_weight.",
+        lambda f, W, X, w, epsilon: (f(W, X, w, epsilon)[0], f(W, X, 1, epsilon)[1]),
+    ),
+    Mistake(
+        "unknown",
+        "It normalises the rows of W. Use W as it is: with_unit_rows does that, from outside.",
+        lambda reference, W, *others: (reference(unit_rows(W), *others)[0], ...),
+    ),
+    _UPHILL,
+    *mean_mistakes(),
+    *ORDER_MISTAKES,
+]
+
+EXERCISES = [
+    Exercise(
+        soft_threshold,
+        _entries,
+        lesson=LESSON,
+        section="Soft thresholding",
+        vectorized=True,
+        mistakes=[
+            Mistake(
+                "unknown",
+                "Small entries become 0, but the large ones must shrink as well.",
+                lambda reference, A, t: A * (reference(A, t) != 0),
+            ),
+            Mistake(
+                "unknown",
+                "Negative entries are lost. They should move towards 0, as the positive ones do.",
+                lambda reference, A, t: np.maximum(reference(A, t), 0),
+            ),
+        ],
+        hints=[
+            "There are three cases: above t, below -t, and in between.",
+            "Think of each entry's size and sign apart. Only the size changes.",
+            "The size goes down by t, but not below 0: see np.maximum and np.sign.",
+        ],
+    ),
+    Exercise(
+        ica_cost,
+        _ica_inputs,
+        lesson=LESSON,
+        section="The gradient of the ICA cost",
+        points=2,
+        vectorized=True,
+        mistakes=[
+            Mistake(
+                "unknown",
+                "The gradient is that of the exact absolute value, but the cost is the smooth one.",
+                lambda f, W, X, epsilon: (f(W, X, epsilon)[0], np.sign(W @ X.T) @ X / len(X)),
+            ),
+            Mistake(
+                "unknown",
+                "It takes the mean over the filters too. They are added up.",
+                scaled(*2 * [lambda W, *others: 1 / len(W)]),
+            ),
+            _UPHILL,
+            *mean_mistakes(),
+            *ORDER_MISTAKES,
+        ],
+        hints=[
+            "Start from the (m, k) responses, one for each example and filter.",
+            "The slope of the smooth size is the response over the size: a softened sign.",
+            "Row j of the gradient is the mean of the examples, each weighted by its slope for "
+            "filter j. That is one matrix product, of shape (k, n).",
+        ],
+    ),
+    Exercise(
+        rica_cost_loop,
+        _rica_inputs,
+        lesson=LESSON,
+        section="The gradient of the RICA cost",
+        points=2,
+        twins=[rica_cost],
+        mistakes=_RICA_MISTAKES,
+        hints=[
+            "For each example find the (k,) responses, and from them the (n,) residual.",
+            "Pretend that the encoder and decoder are different matrices, and add their gradients.",
+            "Each gradient is an outer product of a (k,) vector and an (n,) vector. The penalty "
+            "comes in only through the encoder.",
+        ],
+    ),
+    Exercise(
+        rica_cost,
+        _rica_inputs,
+        lesson=LESSON,
+        section="The gradient of the RICA cost",
+        points=3,
+        vectorized=True,
+        twins=[rica_cost_loop],
+        mistakes=_RICA_MISTAKES,
+        hints=[
+            "With examples in rows, the responses are (m, k) and the residuals are (m, n).",
+            "Each of the loop's vectors becomes a row of a matrix, so each product changes sides.",
+            "A sum of outer products is the transpose of one matrix times the other. You need two.",
+        ],
+    ),
+    Exercise(
+        unit_rows_gradient,
+        _rows_and_gradient,
+        lesson=LESSON,
+        section="The gradient through the normalisation",
+        points=2,
+        vectorized=True,
+        mistakes=[
+            Mistake(
+                "unknown",
+                "It treats each row's length as a constant, but the length depends on the row.",
+                lambda reference, V, G: G / _lengths(V),
+            ),
+            Mistake(
+                "unknown",
+                "The direction is right, but it is not divided by the length of the row.",
+                lambda reference, V, G: reference(V, G) * _lengths(V),
+            ),
+            Mistake(
+                "unknown",
+                "It normalises the columns. Each filter is a row.",
+                lambda reference, V, G: reference(V.T, G.T).T,
+            ),
+        ],
+        edge_cases=[
+            EdgeCase("with one row", lambda rng, m: (numbers(rng, 1, m), numbers(rng, 1, m)))
+        ],
+        hints=[
+            "The rows do not affect each other. Work it out for one row first.",
+            "Stretching a row changes nothing, so the answer is at right angles to that row.",
+            "Take from each row of G its part along the unit row, and divide what is left by the "
+            "row's length. Keep the sums as (k, 1) columns.",
+        ],
+    ),
+]

@@ -1,0 +1,131 @@
+"""The exercises of self-taught learning."""
+
+import numpy as np
+from numpy.random import Generator
+
+from ufldl.arrays import Array
+from ufldl.classroom.drawing import numbers
+from ufldl.classroom.exercise import EdgeCase, Exercise, Function, Mistake
+from ufldl.models.self_taught import (
+    extract_features,
+    pixel_filters,
+    pooled_features,
+    root_square_pool,
+)
+
+LESSON = "16_self_taught_learning"
+
+
+def _filters_and_whitening(rng: Generator, m: int) -> tuple[Array, Array]:
+    """V is symmetric, as ZCA's is, so that either way of multiplying by it is right."""
+    n = 9 if m < 10 else 4
+    V = numbers(rng, n, n)
+    return numbers(rng, m, n), V + V.T
+
+
+def _maps(rng: Generator, m: int, p: int = 2) -> tuple[Array, int, float]:
+    return numbers(rng, m, 2, p, 3 * p), p, round(rng.uniform(0.05, 0.5), 2)
+
+
+def _images(rng: Generator, m: int, p: int = 2) -> tuple[Array, Array, int, float]:
+    images, filters = numbers(rng, m, 2 * p + 1, 3 * p + 1), numbers(rng, 3, 2, 2)
+    return images, filters, p, round(rng.uniform(0.05, 0.5), 2)
+
+
+def _channels_last(reference: Function, images: Array, filters: Array, *others: float) -> Array:
+    features = reference(images, filters, *others)
+    return features.reshape(len(images), len(filters), -1).mT.reshape(features.shape)
+
+
+EXERCISES = [
+    Exercise(
+        pixel_filters,
+        _filters_and_whitening,
+        lesson=LESSON,
+        section="Folding the whitening into the filters",
+        mistakes=[
+            Mistake(
+                "flatten-order",
+                "Each filter is transposed. A patch is flattened row by row, as reshape does.",
+                lambda reference, W, V: reference(W, V).mT,
+            ),
+            Mistake(
+                "unknown",
+                "The whitening is left out.",
+                lambda reference, W, V: reference(W, np.eye(len(V))),
+            ),
+        ],
+        hints=[
+            "Write the responses of one raw patch as a product of three factors.",
+            "Matrix products can be regrouped. Which two factors do not involve the patch?",
+            "Their product has one filter a row. Reshape each row into a square.",
+        ],
+    ),
+    Exercise(
+        root_square_pool,
+        _maps,
+        lesson=LESSON,
+        section="Pooling the energy",
+        points=2,
+        vectorized=True,
+        mistakes=[
+            Mistake(
+                "pool-scale",
+                "It takes the mean of the squares. Here they are added up.",
+                lambda reference, maps, p, epsilon: reference(maps / p, p, epsilon),
+            ),
+            Mistake(
+                "unknown",
+                "Epsilon is added for each entry. It is added once for each region.",
+                lambda reference, maps, p, epsilon: reference(maps, p, epsilon * p**2),
+            ),
+            Mistake(
+                "unknown",
+                "Epsilon is left out.",
+                lambda reference, maps, p, epsilon: reference(maps, p, 0),
+            ),
+            Mistake(
+                "unknown",
+                "The root is not taken.",
+                lambda reference, maps, p, epsilon: reference(maps, p, epsilon) ** 2,
+            ),
+        ],
+        edge_cases=[EdgeCase("with regions of 3 by 3", lambda rng, m: _maps(rng, m, 3))],
+        hints=[
+            "Square first, pool second, and take the root last.",
+            "You may call mean_pool from lesson 11.",
+            "A sum is the mean times the number of entries in a region.",
+        ],
+    ),
+    Exercise(
+        pooled_features,
+        _images,
+        lesson=LESSON,
+        section="From an image to its features",
+        vectorized=True,
+        twins=[extract_features],
+        mistakes=[
+            Mistake(
+                "filter-flip",
+                "The filters are turned round. They must be used as they were learned.",
+                lambda f, images, filters, *others: f(images, filters[:, ::-1, ::-1], *others),
+            ),
+            Mistake(
+                "flatten-order",
+                "The features should run through one filter's map before the next filter's.",
+                _channels_last,
+            ),
+            Mistake(
+                "unknown",
+                "Epsilon is not passed on to the pooling.",
+                lambda reference, images, filters, p, epsilon: reference(images, filters, p),
+            ),
+        ],
+        edge_cases=[EdgeCase("with regions of 3 by 3", lambda rng, m: _images(rng, m, 3))],
+        hints=[
+            "There are three steps, and you have functions for the first two.",
+            "Call convolve, and then your root_square_pool.",
+            "Flatten everything but the first axis. In reshape, -1 stands for whatever is left.",
+        ],
+    ),
+]
