@@ -44,7 +44,11 @@ def check(
 def _failure_message(function: Function, exercise: Exercise, diagnosis: Diagnosis) -> str:
     finding = diagnosis.finding
     assert finding
-    advice = [finding.cause, _blame_on_helpers(function, exercise, diagnosis), _pointer(exercise)]
+    advice = [
+        finding.cause,
+        _blame_on_helpers(function, exercise, diagnosis),
+        _pointer(exercise, finding.mistake),
+    ]
     printed = diagnosis.trials[0].attempt.printed
     paragraphs = [
         f"{exercise.name}: {finding.seen}\n{' '.join(filter(None, advice))}".strip(),
@@ -54,8 +58,9 @@ def _failure_message(function: Function, exercise: Exercise, diagnosis: Diagnosi
     return "\n\n".join(filter(None, paragraphs))
 
 
-def _pointer(exercise: Exercise) -> str:
-    places = [f'"{exercise.section}"' if exercise.section else "", exercise.lesson]
+def _pointer(exercise: Exercise, mistake: str) -> str:
+    section = exercise.sections.get(mistake, exercise.section)
+    places = [f'"{section}"' if section else "", exercise.lesson]
     return f"See {' in '.join(filter(None, places))}." if any(places) else ""
 
 

@@ -134,7 +134,7 @@ def describe_error(function: Function, trial: Trial) -> str:
         for name, value in _unpacked(trial.named(trial.call)).items()
         if isinstance(value, np.ndarray)
     ]
-    quotation = "\n".join(filter(None, [line, traceback.format_exception_only(error)[-1].strip()]))
+    quotation = "\n".join([line, *traceback.format_exception_only(error)])
     given = f"\n\nIt was given {listed(shapes)}." if shapes else ""
     return f"{text}.\n\n{quoted(quotation)}{given}"
 

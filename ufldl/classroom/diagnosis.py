@@ -3,8 +3,8 @@
 import hashlib
 import math
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from ufldl.classroom.exercise import Call, EdgeCase, Exercise, Function, Inputs
 from ufldl.classroom.recognising import recognise
 from ufldl.classroom.results import FormError, agree, parts_agree
 from ufldl.classroom.trial import Trial, quietly
-from ufldl.classroom.watching import counting_lines
+from ufldl.classroom.watching import count_lines
 
 SIZES = (4, 7, 11, 13)
 """The numbers of examples in the ordinary trials. Edge cases get the middle two."""
@@ -181,17 +181,20 @@ def _wrong_shape(name: str, trials: Sequence[Trial], seen: str) -> Finding | Non
 
 def _loop_over_examples(function: Function, exercise: Exercise, seed: object) -> Finding | None:
     """A loop over the examples runs at least one more line for each example added."""
-    limit = math.inf
-    for m in (FEW, MANY):
+
+    def lines(m: int, limit: float) -> int:
         call = draw(exercise.inputs, seed, m)  # one seed, so that only m differs
-        with quietly(), suppress(Exception, SystemExit), counting_lines(limit) as lines:
-            call.to(function)
-        if lines.total() >= limit:
-            return Finding(
-                "not-vectorized",
-                "the values are right, but the more examples it gets, the more lines it runs.",
-                "Replace the loop over examples by operations on whole arrays. Comprehensions, "
-                "np.vectorize and np.apply_along_axis are loops too, and so is one in a helper.",
-            )
-        limit = lines.total() + 0.9 * (MANY - FEW)
-    return None
+        # Printing a whole array is a loop in NumPy, but not one of the learner's.
+        with quietly(), np.printoptions(threshold=0, edgeitems=1):
+            return count_lines(partial(call.to, function), limit)
+
+    limit = lines(FEW, math.inf) + 0.9 * (MANY - FEW)
+    # Twice, because an import or the garbage collector can run many lines once.
+    if lines(MANY, limit) < limit or lines(MANY, limit) < limit:
+        return None
+    return Finding(
+        "not-vectorized",
+        "the values are right, but the more examples it gets, the more lines it runs.",
+        "Replace the loop over examples by operations on whole arrays. Comprehensions, "
+        "np.vectorize and np.apply_along_axis are loops too, and so is one in a helper.",
+    )

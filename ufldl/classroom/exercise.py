@@ -1,8 +1,8 @@
 """What an exercise is made of: a reference function, its inputs, and the mistakes to look for."""
 
 import inspect
-from collections.abc import Callable, Sequence
-from dataclasses import KW_ONLY, dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
 import numpy as np
@@ -79,6 +79,7 @@ class Exercise:
     hints: Sequence[str] = ()  # from the gentlest to the most explicit
     lesson: str = ""  # the notebook's name, without .ipynb
     section: str = ""  # the heading that messages point to
+    sections: Mapping[str, str] = field(default_factory=dict)  # other headings, by mistake id
     points: int = 1
     vectorized: bool = False  # whether a Python loop over the examples fails
     mistakes: Sequence[Mistake] = ()

@@ -12,9 +12,10 @@ from ufldl.classroom.mistakes import SIGN_MISTAKES, mean_mistakes
 Result = tuple[Any, Any]
 
 
-def each_example(reference: Function, theta: Array, X: Array, y: Array) -> Result:
+def each_example(reference: Function, *args: Array) -> Result:
     """The cost and the gradient of every example by itself, stacked along a first axis."""
-    costs, gradients = zip(*(reference(theta, X[[i]], y[[i]]) for i in range(len(y))), strict=True)
+    *theta, X, y = args
+    costs, gradients = zip(*(reference(*theta, X[[i]], y[[i]]) for i in range(len(y))), strict=True)
     return np.array(costs), np.array(gradients)
 
 
@@ -87,9 +88,9 @@ BROADCAST_MISTAKES = [
 
 
 def _with_epsilon(epsilon: float) -> Function:
-    def imitate(reference: Function, theta: Array, X: Array, y: Array) -> Result:
-        costs, gradients = each_example(reference, theta, X, y)
-        return -np.logaddexp(-costs, np.log(epsilon)).mean(), gradients.mean(axis=0)
+    def imitate(reference: Function, *args: Array) -> Result:
+        costs, _ = each_example(reference, *args)
+        return -np.logaddexp(-costs, np.log(epsilon)).mean(), reference(*args)[1]
 
     return imitate
 

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import permutations
 
 from ufldl.classroom.exercise import Call, Function, Mistake
-from ufldl.classroom.results import FormError, Parts, parts_agree
+from ufldl.classroom.results import FormError, Parts, agree, parts_agree
 from ufldl.classroom.trial import Attempt, Trial, quietly
 
 
@@ -22,7 +22,7 @@ def recognise(function: Function, trials: Sequence[Trial]) -> Sequence[Mistake]:
         *([mistake] for mistake in direct if mistake not in whole),
     ]
     for candidate in candidates:
-        if _accounts_for(candidate, trials):
+        if _accounts_for(candidate, trials) and not _one_hides_the_other(candidate, trials[-1]):
             return candidate
     for mistake in mistakes:
         if mistake.probe and all(_shows_on_probe(function, mistake, trial) for trial in trials):
@@ -38,6 +38,19 @@ def _accounts_for(mistakes: Sequence[Mistake], trials: Sequence[Trial]) -> bool:
             return False
         shows = shows or not parts_agree(trial.expected, imitation, tolerance)
     return shows
+
+
+def _one_hides_the_other(mistakes: Sequence[Mistake], trial: Trial) -> bool:
+    """Whether one of a pair leaves no trace on a part that it would change by itself."""
+    if len(mistakes) != 2:
+        return False
+    both, tolerance = _imitation(mistakes, trial), trial.exercise.tolerance
+    return any(
+        agree(other[name], both[name], tolerance) and not agree(one[name], expected, tolerance)
+        for one, other in permutations(_imitation([mistake], trial) for mistake in mistakes)
+        for name, expected in trial.expected.items()
+        if name in one and name in other and name in both
+    )
 
 
 def _shows_on_probe(function: Function, mistake: Mistake, trial: Trial) -> bool:

@@ -2,6 +2,7 @@
 
 import inspect
 import io
+import traceback
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
@@ -72,6 +73,7 @@ class Attempt:
                 self.result = self.call.to(function)
             except (Exception, SystemExit) as error:
                 self.error = error
+                traceback.clear_frames(error.__traceback__)  # they may hold all the memory
         self.printed = printed.getvalue()
 
 

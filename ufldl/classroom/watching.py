@@ -3,9 +3,8 @@
 import inspect
 import sys
 import threading
-from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from types import CodeType, FrameType
 from typing import Any
 
@@ -28,26 +27,20 @@ def recording_calls() -> Iterator[dict[int, CodeType]]:
         yield called
 
 
-@contextmanager
-def counting_lines(limit: float) -> Iterator[Counter[CodeType]]:
-    """How many lines each function runs inside the block, which is cut short at the limit."""
-    lines: Counter[CodeType] = Counter()
-    total = 0
+def count_lines(run: Callable[[], object], limit: float) -> int:
+    """How many lines of Python run() takes. It is cut short at the limit."""
+    lines = 0
 
     def count(frame: FrameType, event: str, argument: Any) -> Any:
-        nonlocal total
-        if event == "line":
-            lines[frame.f_code] += 1
-            total += 1
-            if total >= limit:
-                raise LineLimitReached
+        nonlocal lines
+        lines += event == "line"
+        if lines >= limit:
+            raise LineLimitReached
         return count
 
-    try:
-        with _tracing(count):
-            yield lines
-    except LineLimitReached:
-        pass
+    with suppress(LineLimitReached, Exception, SystemExit), _tracing(count):
+        run()
+    return lines
 
 
 def was_called(function: Function, called: dict[int, CodeType]) -> bool:

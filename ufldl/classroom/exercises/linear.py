@@ -30,6 +30,10 @@ EXERCISES = [
         inputs,
         lesson=LESSON,
         section="The gradient",
+        sections={
+            "missing-half": "The cost",
+            "last-example-only": "The cost and gradient with a loop",
+        },
         points=2,
         twins=[linear_cost],
         mistakes=[*COMMON_MISTAKES, *MISTAKES],
@@ -46,6 +50,10 @@ EXERCISES = [
         inputs,
         lesson=LESSON,
         section="The gradient",
+        sections={
+            "missing-half": "The cost",
+            "not-vectorized": "The cost and gradient without a loop",
+        },
         points=2,
         vectorized=True,
         twins=[linear_cost_loop],

@@ -18,6 +18,11 @@ from ufldl.classroom.mistakes import LOG_BASE_MISTAKES
 from ufldl.models.logistic import logistic_cost, logistic_cost_loop, sigmoid
 
 LESSON = "02_logistic_regression"
+SECTIONS = {
+    **dict.fromkeys(["cost-sign", "log-base"], "From likelihood to cost"),
+    **dict.fromkeys(["last-example-only", "unstable"], "The cost as a loop"),
+    "not-vectorized": "The cost with matrices",
+}
 
 
 def inputs(rng: Generator, m: int) -> tuple[Array, Array, Array]:
@@ -70,7 +75,7 @@ EDGE_CASES = [
         "on scores as large as 1000",
         large_scores,
         "unstable",
-        "There exp overflows and h rounds to exactly 0 or 1, so its log is lost; an epsilon or a "
+        "exp overflows, and h rounds to exactly 0 or 1, so its log is lost; an epsilon or a "
         "clip only hides that. Work out the log-probability from the score: see np.logaddexp.",
     ),
     EdgeCase("when all the examples are of one class", one_class),
@@ -111,6 +116,7 @@ EXERCISES = [
         inputs,
         lesson=LESSON,
         section="The gradient",
+        sections=SECTIONS,
         points=2,
         twins=[logistic_cost],
         mistakes=[*COMMON_MISTAKES, *MISTAKES],
@@ -128,6 +134,7 @@ EXERCISES = [
         inputs,
         lesson=LESSON,
         section="The gradient",
+        sections=SECTIONS,
         points=2,
         vectorized=True,
         twins=[logistic_cost_loop],

@@ -64,7 +64,8 @@ EXERCISES = [
         rms_error,
         lambda rng, m: (2 * numbers(rng, m), 2 * numbers(rng, m)),
         lesson="03_vectorization",
-        section="Broadcasting",
+        section="A first function with no loop: RMS error",
+        sections={"broadcast": "A column meets a vector"},
         vectorized=True,
         mistakes=[
             Mistake(

@@ -58,6 +58,10 @@ def _flattened(objective: Objective, theta: Array, *data: Any, step: float) -> C
     return Call(lambda flat: objective(flat.reshape(theta.shape), *data), theta.ravel(), step=step)
 
 
+def _lengths(*arrays: Array) -> float:
+    return sum(float(np.linalg.norm(array)) for array in arrays)
+
+
 _INTERCEPT = "The intercept is penalised in {}. Row 0 of theta must be left out."
 _CENTRAL = "It nudges each entry one way only. A central difference goes both ahead and behind."
 
@@ -100,7 +104,7 @@ EXERCISES = [
         l2_penalty,
         lambda rng, m: (numbers(rng, widths(rng, m)[0] + 1), _rate(rng)),
         lesson="02_logistic_regression",
-        section="Weight decay",
+        section="The L2 penalty and its gradient",
         points=2,
         mistakes=[
             Mistake("intercept-penalised", _INTERCEPT.format("both"), _with_intercept(True, True)),
@@ -138,7 +142,7 @@ EXERCISES = [
         numerical_gradient,
         _differences,
         lesson="04_gradient_checking",
-        section="Central differences",
+        section="The numerical gradient",
         points=3,
         mistakes=[
             Mistake("missing-half", "The two points are two steps apart, not one.", times(2)),
@@ -150,6 +154,16 @@ EXERCISES = [
                     lambda f, *args, step, order=order: reordered(f(*args, step=step), order),
                 )
                 for order in "CF"
+            ),
+            Mistake(
+                "unknown",
+                "Are the two points one array? Assigning an array to a new name does not copy it.",
+                times(0),
+            ),
+            Mistake(
+                "unknown",
+                "It multiplies by the step, as / 2 * step does. Put the divisor in brackets.",
+                lambda reference, *args, step: reference(*args, step=step) * step**2,
             ),
             Mistake("unknown", _CENTRAL, _one_sided(2)),
             Mistake(
@@ -189,17 +203,17 @@ EXERCISES = [
         relative_error,
         lambda rng, m: (numbers(rng, m), 2 * numbers(rng, m)),
         lesson="04_gradient_checking",
-        section="Relative error",
+        section="How close is close?",
         mistakes=[
             Mistake(
                 "unknown",
                 "It divides by the length of the sum, not by the sum of the lengths.",
-                times(lambda a, b: sum(map(np.linalg.norm, (a, b))) / np.linalg.norm(a + b)),
+                times(lambda a, b: _lengths(a, b) / _lengths(a + b)),
             ),
             Mistake(
                 "unknown",
                 "That is the length of the difference, not yet divided by anything.",
-                times(lambda a, b: sum(map(np.linalg.norm, (a, b)))),
+                times(_lengths),
             ),
         ],
         edge_cases=[

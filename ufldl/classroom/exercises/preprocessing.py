@@ -117,7 +117,7 @@ EXERCISES = [
         one_hot,
         _labels,
         lesson="03_vectorization",
-        section="Broadcasting",
+        section="One-hot labels",
         vectorized=True,
         mistakes=[
             label_offset(position=0),

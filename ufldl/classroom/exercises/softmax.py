@@ -34,7 +34,18 @@ from ufldl.models.softmax import (
     softmax_probabilities,
 )
 
-exercise: Callable[..., Exercise] = partial(Exercise, lesson="05_softmax_regression")
+exercise: Callable[..., Exercise] = partial(
+    Exercise,
+    lesson="05_softmax_regression",
+    sections={
+        "softmax-axis": "From scores to probabilities",
+        "unstable": "Overflow, and the log-sum-exp trick",
+        "log-base": "The cost",
+        "cost-sign": "The cost",
+        "last-example-only": "The cost as a loop",
+        "broadcast": "Three ways to pick each example's own entry",
+    },
+)
 
 
 def scores(rng: Generator, m: int) -> tuple[Array]:
@@ -180,9 +191,7 @@ EXERCISES = [
         mistakes=[
             *mean_mistakes(),
             *SIGN_MISTAKES,
-            *LOG_BASE_MISTAKES,
-            *cost_axis_mistakes(),
-            *own_class_mistakes(),
+            *MISTAKES,
             label_offset(),
         ],
         edge_cases=[

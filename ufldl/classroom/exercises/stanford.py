@@ -116,9 +116,7 @@ _NATIVE = {e.name: e for topic in (linear, logistic, softmax) for e in topic.EXE
 _LOOP = "Example i is column i of X. Add up the examples, and do not divide by m."
 _COLUMNS = "The examples are the columns of X, so the (m,) scores come from theta on the left."
 _GRADIENT = "The gradient sums over the m columns of X, and leaves (n,). Do not divide by m."
-_LOGS = (
-    "Work out the log-probabilities from the scores, so that they stay finite: see np.logaddexp."
-)
+_LOGS = "Take the log-probabilities from the scores, to keep them finite: see np.logaddexp."
 
 EXERCISES = [
     _exercise(
@@ -128,7 +126,7 @@ EXERCISES = [
         [
             _LOOP,
             "Each example's error is its prediction less its target.",
-            "The cost gains half the squared error, and the gradient the example scaled by its error.",
+            "The cost gains half the squared error; the gradient, the example times its error.",
         ],
     ),
     _exercise(
@@ -155,7 +153,7 @@ EXERCISES = [
         softmax.MISTAKES,
         [
             "Rebuild the (n, K - 1) matrix in column order, and give the last class a score of 0.",
-            "With examples in columns, each column of the scores is normalised. Label k is row k - 1.",
+            "Each column of the scores is one example, and is normalised. Label k is row k - 1.",
             "Find the gradient for all K classes, drop the last, and flatten in column order.",
         ],
     ),
