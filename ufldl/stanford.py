@@ -35,6 +35,7 @@ def logistic_regression(theta: Array, X: Array, y: Array) -> tuple[float, Array]
     """The summed negative log-likelihood, and its gradient, by a loop over the examples.
 
     theta: (n,).  X: (n, m), one example a column.  y: (m,) labels, 0 or 1.
+    Finite and exact at any size of score.
     """
     return _summed(logistic_cost_loop, theta, X, y)
 
@@ -43,6 +44,7 @@ def logistic_regression_vec(theta: Array, X: Array, y: Array) -> tuple[float, Ar
     """The summed negative log-likelihood, and its gradient, with no loop.
 
     theta: (n,).  X: (n, m), one example a column.  y: (m,) labels, 0 or 1.
+    Finite and exact at any size of score.
     """
     return _summed(logistic_cost, theta, X, y)
 
@@ -52,6 +54,7 @@ def softmax_regression_vec(theta: Array, X: Array, y: Array) -> tuple[float, Arr
 
     theta: n (K - 1) weights, an (n, K - 1) matrix flattened column by column, as is the gradient.
     X: (n, m), one example a column.  y: (m,) labels, 1 to K.
+    Finite and exact at any size of score, with no loop over the examples.
     """
     return _summed(_softmax_from_one, theta, X, y)
 

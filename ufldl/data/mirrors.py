@@ -10,7 +10,7 @@ from ufldl.data.catalogue import Source
 from ufldl.data.errors import DataError
 from ufldl.data.idx import IdxFile, parse_idx
 from ufldl.data.transfer import Patience, Transfer
-from ufldl.optimize.progress import progress_bar
+from ufldl.progress import progress_bar
 
 HEAD_START_SECONDS = 0.5
 POLL_SECONDS = 0.01

@@ -30,6 +30,6 @@ def standardize(X: Array, X_train: Array, epsilon: float) -> Array:
 def one_hot(y: Array, K: int) -> Array:
     """The (m, K) indicator matrix Y: Y[i, k] is 1 if example i has label k, and 0 otherwise.
 
-    y: (m,) labels, 0 to K - 1.
+    y: (m,) labels, 0 to K - 1.  No loop over the examples.
     """
     return (np.reshape(y, (-1, 1)) == np.arange(K)).astype(float)  # (m, 1) against (K,)

@@ -24,7 +24,7 @@ def linear_cost_loop(theta: Array, X: Array, y: Array) -> tuple[float, Array]:
 
 @checked(real_targets)
 def linear_cost(theta: Array, X: Array, y: Array) -> tuple[float, Array]:
-    """Half the mean squared error of the predictions, and its gradient.
+    """Half the mean squared error of the predictions, and its gradient, with no loop.
 
     theta: (n,) weights.  X: (m, n) examples, one a row.  y: (m,) targets.
     """

@@ -9,7 +9,7 @@ from ufldl.models.inputs import binary_labels, checked
 
 
 def sigmoid(z: Array) -> Array:
-    """The logistic function of each entry of z: between 0 and 1, and safe at any size of z."""
+    """The logistic function of each entry of z, which is an array of any shape or one number."""
     with np.errstate(over="ignore"):  # far below 0, e^-z becomes inf, and 1 / inf is rightly 0
         return 1 / (1 + np.exp(-as_float(z)))
 
@@ -19,6 +19,7 @@ def logistic_cost_loop(theta: Array, X: Array, y: Array) -> tuple[float, Array]:
     """The mean negative log-likelihood and its gradient, one example at a time.
 
     theta: (n,) weights.  X: (m, n) examples, one a row.  y: (m,) labels, 0 or 1.
+    Finite and exact at any size of score.
     """
     m = len(y)
     cost = 0.0
@@ -35,9 +36,10 @@ def logistic_cost_loop(theta: Array, X: Array, y: Array) -> tuple[float, Array]:
 
 @checked(binary_labels)
 def logistic_cost(theta: Array, X: Array, y: Array) -> tuple[float, Array]:
-    """The mean negative log-likelihood of the labels, and its gradient.
+    """The mean negative log-likelihood of the labels, and its gradient, with no loop.
 
     theta: (n,) weights.  X: (m, n) examples, one a row.  y: (m,) labels, 0 or 1.
+    Finite and exact at any size of score.
     """
     m = len(y)
     z = X @ theta  # (m,)

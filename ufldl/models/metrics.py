@@ -15,7 +15,7 @@ def accuracy(predicted: Array, y: Array) -> float:
 
 
 def rms_error(predicted: Array, y: Array) -> float:
-    """The root of the mean squared error: a typical miss, in the units of y.
+    """The root of the mean squared error: a typical miss, in the units of y. No loop.
 
     predicted: (m,) numbers.  y: (m,) targets.
     """

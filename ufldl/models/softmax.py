@@ -9,9 +9,10 @@ from ufldl.models.inputs import checked, class_labels
 
 
 def log_softmax(scores: Array) -> Array:
-    """The log-probability of each class, safe at any size of score.
+    """The log-probability of each class.
 
     scores: (m, K), one example a row, or (K,) for one example.  The result has the same shape.
+    Finite and exact at any size of score, with no loop over the examples.
     """
     scores = np.asfortranarray(as_float(scores))  # for speed alone: short rows reduce slowly
     shifted = scores - scores.max(axis=-1, keepdims=True)  # at most 0, so exp cannot overflow
@@ -22,6 +23,7 @@ def softmax_probabilities(scores: Array) -> Array:
     """The probability of each class: positive, and summing to 1 for each example.
 
     scores: (m, K), one example a row, or (K,) for one example.  The result has the same shape.
+    Finite and exact at any size of score, with no loop over the examples.
     """
     return np.exp(log_softmax(scores))
 
@@ -30,6 +32,7 @@ def cross_entropy(scores: Array, y: Array) -> tuple[float, Array]:
     """The mean of -log P(own label), and its gradient with respect to the scores.
 
     scores: (m, K), one example a row.  y: (m,) labels, 0 to K - 1.  The gradient is (m, K).
+    Finite and exact at any size of score, with no loop over the examples.
     """
     m = len(y)
     own = np.arange(m), y  # picks out each example's own class
@@ -45,6 +48,7 @@ def softmax_cost_loop(theta: Array, X: Array, y: Array) -> tuple[float, Array]:
     """The mean cross-entropy and its gradient, one example and one class at a time.
 
     theta: (n, K) weights.  X: (m, n) examples, one a row.  y: (m,) labels, 0 to K - 1.
+    Finite and exact at any size of score.
     """
     m, K = len(y), theta.shape[1]
     cost = 0.0
@@ -63,6 +67,7 @@ def softmax_cost(theta: Array, X: Array, y: Array) -> tuple[float, Array]:
     """The mean cross-entropy of the softmax classifier, and its gradient.
 
     theta: (n, K) weights.  X: (m, n) examples, one a row.  y: (m,) labels, 0 to K - 1.
+    Finite and exact at any size of score, with no loop over the examples.
     """
     scores = X @ theta  # (m, K)
     cost, score_gradient = cross_entropy(scores, y)  # (P - Y) / m, also (m, K)

@@ -33,7 +33,7 @@ def blocked(objective: Objective, rows: int | None = None) -> Objective:
         single = X.dtype == np.float32
         working = map_arrays(lambda a: np.asarray(a, np.float32), theta) if single else theta
         shapes = tuple(map(np.shape, data)) if len(X) > block_rows else ()
-        if not shapes or _lengths_clash(shapes):
+        if not shapes or lengths_clash(shapes):
             cost, gradient = objective(working, *data)
         else:
             arrays = [np.asarray(a) if np.shape(a)[:1] == (len(X),) else a for a in data]
@@ -41,7 +41,7 @@ def blocked(objective: Objective, rows: int | None = None) -> Objective:
                 _require_mean_over_rows(objective, theta, arrays)
                 vetted.add(shapes)
             cost, gradient = mean_over_blocks(
-                lambda block: objective(working, *_take(arrays, block)), len(X), block_rows
+                lambda block: objective(working, *take_rows(arrays, block)), len(X), block_rows
             )
         if single:
             gradient = map_arrays(lambda g, t: np.asarray(g, as_float(t).dtype), gradient, theta)
@@ -55,12 +55,12 @@ def rows_per_block(row_bytes: int, least: int = 256) -> int:
     return min(max(BLOCK_BYTES // max(row_bytes, 1), least), 8192)
 
 
-def _lengths_clash(shapes: Sequence[tuple[int, ...]]) -> bool:
+def lengths_clash(shapes: Sequence[tuple[int, ...]]) -> bool:
     """Whether y is not as long as X. The objective can then say so, with the true lengths."""
     return len(shapes) == 2 and shapes[1][:1] not in ((), shapes[0][:1])
 
 
-def _take(data: Sequence[Any], rows: slice | Array) -> list[Any]:
+def take_rows(data: Sequence[Any], rows: slice | Array) -> list[Any]:
     m = len(data[0])
     return [item[rows] if np.shape(item)[:1] == (m,) else item for item in data]
 
@@ -72,7 +72,7 @@ def _require_mean_over_rows(objective: Objective, theta: Theta, data: Sequence[A
     rows = np.sort(rng.choice(m, min(m, PROBE_ROWS), replace=False))
     sample = [
         item.astype(float) if getattr(item, "dtype", None) == np.float32 else item
-        for item in _take(data, rows)
+        for item in take_rows(data, rows)
     ]
     # Away from zero, where a penalty that depends on m would hide.
     moved = map_arrays(lambda a: a + rng.uniform(0.01, 0.1, np.shape(a)), theta)
@@ -82,7 +82,7 @@ def _require_mean_over_rows(objective: Objective, theta: Theta, data: Sequence[A
         if not whole.finite:
             continue
         cost, gradient = mean_over_blocks(
-            lambda block, flat=flat, point=point: flat.call(point, *_take(sample, block)),  # type: ignore[misc]
+            lambda block, flat=flat, point=point: flat.call(point, *take_rows(sample, block)),  # type: ignore[misc]
             len(rows),
             -(-len(rows) // 3),
         )

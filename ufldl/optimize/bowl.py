@@ -7,7 +7,7 @@ import numpy as np
 from ufldl.arrays import Array
 from ufldl.optimize.run import Run
 
-SMALL_PROBLEM = 50  # up to this many parameters, every direction is measured
+SMALL_PROBLEM = 100  # up to this many parameters, every direction is measured
 DIRECTIONS = 15  # above it, this many
 STEP = 1e-3  # relative to each parameter's size, and large enough for float32
 
@@ -25,37 +25,47 @@ class Bowl:
         size = np.maximum(np.abs(x), np.abs(x - run.first.x))
         size += 0.01 * np.sqrt(np.mean(size**2)) or 1
         basis, hessian = _measure_curvature(run, size)
-        curvatures, axes = np.linalg.eigh((hessian + hessian.T) / 2)
-        axes = (axes.T @ basis) * size  # one a row, in theta's own units
-        slopes = axes @ gradient
-        sharpest = np.abs(curvatures).max()
-        moves = -slopes / np.maximum(np.abs(curvatures), max(1e-14 * sharpest, 1e-100))
+        # Each direction is put on its own scale, so that a steep one cannot drown a gentle one.
+        unit = np.sqrt(np.abs(np.diag(hessian)))
+        self.rounding = float(1e-14 * unit**2 @ basis**2 @ (x / size) ** 2)
+        unit[unit == 0] = unit.max() or 1
+        hessian = np.where(unit[:, None] >= unit, hessian, hessian.T)  # the surer of each pair
+        curvatures, axes = np.linalg.eigh(hessian / unit / unit[:, None])
+        axes = (axes.T / unit) @ basis  # one a row
+        slopes = axes @ (gradient * size)
+        moves = -slopes / np.maximum(np.abs(curvatures), 1e-10)
         self.depth = float(-slopes @ moves / 2)
-        self.to_bottom = moves @ axes
-        self.flattest = axes[0]
+        self.to_bottom = moves @ axes * size
+        self.flattest = axes[0] / np.linalg.norm(axes[0]) * size
         self.curves_down = bool(curvatures[0] < 0)
-        self.rounding = float(1e-14 * sharpest)
 
 
 def _measure_curvature(run: Run, size: Array) -> tuple[Array, Array]:
     """Orthonormal directions (rows) and the Hessian among them, in units of `size`.
 
-    Each measured change of the gradient becomes a later direction, as in Lanczos's method.
+    In a large problem, each measured change of gradient becomes a later direction (Lanczos).
     """
     x, _, gradient = run.current
     rng = np.random.default_rng(0)
-    count = x.size if x.size <= SMALL_PROBLEM else DIRECTIONS
+    small = x.size <= SMALL_PROBLEM
+    count = x.size if small else DIRECTIONS
     basis, changes = np.zeros((count, x.size)), np.zeros((count, x.size))
     candidates = deque([gradient * size, rng.standard_normal(x.size)])
     for i in range(count):
-        direction = candidates.popleft()
-        # A trace of noise keeps a candidate that is already in the basis from vanishing.
-        direction = direction / (np.abs(direction).max() or 1) + 1e-9 * rng.standard_normal(x.size)
-        for _ in range(2):  # the second pass removes what rounding left
-            direction -= (basis @ direction) @ basis
-        basis[i] = direction / np.linalg.norm(direction)
+        if small:
+            basis[i, i] = 1
+        else:
+            basis[i] = _perpendicular(candidates.popleft(), basis, rng)
         nearby = run.probe(x + STEP * size * basis[i])
         if nearby.finite:
             changes[i] = (nearby.gradient - gradient) * size / STEP
         candidates.append(changes[i])
     return basis, changes @ basis.T
+
+
+def _perpendicular(direction: Array, basis: Array, rng: np.random.Generator) -> Array:
+    # A trace of noise keeps a direction that is already in the basis from vanishing.
+    direction = direction / (np.abs(direction).max() or 1) + rng.normal(0, 1e-9, direction.size)
+    for _ in range(2):  # the second pass removes what rounding left
+        direction -= (basis @ direction) @ basis
+    return direction / np.linalg.norm(direction)

@@ -46,6 +46,7 @@ class _Ruler:
         self.point = function(function.start)
         require_finite(self.point.cost, "The cost")
         self.gradient = self.point.gradient
+        self.rounding = 2 * np.finfo(float).eps * abs(self.point.cost)
         self.steepness = np.abs(self.gradient[np.isfinite(self.gradient)]).max(initial=0)
 
     def entry(self, position: int) -> Entry:
@@ -61,19 +62,19 @@ class _Ruler:
         readings = {}
         for step in STEPS:
             readings[step] = slope, _ = self.read(direction, step)
-            if abs(slope - claimed) <= tolerance < np.inf:
+            sharp = self.rounding / step <= 10 * tolerance
+            if slope == claimed or (sharp and abs(slope - claimed) <= tolerance < np.inf):
                 return _Slope(slope, step, True)
         # Too small a step leaves the cost unchanged, which is no reading at all.
         usable = {step: r for step, r in readings.items() if np.isfinite(r[0]) and r[0] != 0}
         steps = np.array(sorted(usable if len(usable) > 1 else readings))
         slopes, kinks = np.array([readings[step] for step in steps]).T
-        rounding = 2 * np.finfo(float).eps * abs(self.point.cost) / steps
+        rounding = self.rounding / steps
         # A reading is as doubtful as its disagreement with the steps on either side.
         gaps = np.pad(np.abs(np.diff(slopes)), 1, mode="edge")
         doubt = np.maximum(gaps[:-1], gaps[1:]) + rounding
         best = int(np.argmin(doubt))
-        # At a corner the two sides have different slopes, and anything between them is right.
-        allowed = tolerance + 3 * doubt[best] + np.min(kinks + rounding) / 2
+        allowed = tolerance + 3 * doubt[best] + _corner(kinks[kinks > 10 * rounding]) * 0.51
         agrees = abs(slopes[best] - claimed) <= allowed < np.inf
         return _Slope(float(slopes[best]), steps[best], bool(agrees))
 
@@ -83,6 +84,17 @@ class _Ruler:
         ahead = self.function(x + step * direction).cost
         behind = self.function(x - step * direction).cost
         return (ahead - behind) / (2 * step), abs(ahead - 2 * cost + behind) / step
+
+
+def _corner(kinks: Array) -> float:
+    """The jump in slope at a corner, where any value between the two sides is right.
+
+    On a smooth curve, the sides' difference shrinks with the step. At a corner it levels off.
+    """
+    if len(kinks) < 2:
+        return 0
+    least, next_least = np.sort(kinks)[:2]
+    return least if least > next_least / 2 else 0
 
 
 def _suspects(ruler: _Ruler) -> Iterator[int]:

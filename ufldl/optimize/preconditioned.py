@@ -32,12 +32,19 @@ class PreconditionedSearch(Search):
 
     In a round bowl the cost can still fall by half the squared slope. The bowl is only nearly
     round, so that figure is scaled by the most that it has been seen to fall short.
+    trust(x, move) says whether the bowl still describes the cost after that move to its bottom.
     """
 
-    def __init__(self, run: Run, measure: Callable[[Array], Curvature], tolerance: float) -> None:
+    def __init__(
+        self,
+        run: Run,
+        measure: Callable[[Array], Curvature],
+        trust: Callable[[Array, Array], bool],
+        tolerance: float,
+    ) -> None:
         corrections = int(np.clip(MEMORY_BYTES // (2 * run.first.x.nbytes), 3, 100))
         super().__init__(run, "lbfgs", corrections, gradient_tol=0)
-        self.measure, self.tolerance = measure, tolerance
+        self.measure, self.trust, self.tolerance = measure, trust, tolerance
         self.gap = np.inf  # the estimate of how far the cost can still fall
         self.flatness = 1.0
         self.round_length = FIRST_ROUND
@@ -85,11 +92,15 @@ class PreconditionedSearch(Search):
             self.curvature.exact or forecast == 0 or self._last_fall() <= self.tolerance * cost
         )
         self.forecasts.append((cost, forecast))
-        if settled and self.gap <= self.tolerance * cost:
+        if settled and self.gap <= self.tolerance * cost and self.trusted():
             raise Stop(Reason.LEVEL, "The cost is at its minimum, to tolerance.")
         self.run.require_iterations_left()
         if len(self.forecasts) > self.round_length:
             raise _RoundOver
+
+    def trusted(self) -> bool:
+        x, _, gradient = self.run.current
+        return self.trust(x, -self.curvature.move(self._slope(gradient)))
 
     def _last_fall(self) -> float:
         return self.forecasts[-1][0] - self.run.current.cost if self.forecasts else np.inf

@@ -11,8 +11,8 @@ import numpy as np
 
 from ufldl.arrays import Array
 from ufldl.optimize.flat import FlatObjective, Point
-from ufldl.optimize.progress import progress_bar
 from ufldl.optimize.result import Result, Step
+from ufldl.progress import progress_bar
 
 Callback = Callable[[Step], object]
 

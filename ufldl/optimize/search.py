@@ -86,10 +86,12 @@ class Search:
         }
         name, options = solvers[self.method]
         solve: Callable[..., Any] = scipy.optimize.minimize
-        latest_u, latest = start, self.run.current
+        current_u, latest_u, latest = start, start, self.run.current
 
         def point_at(u: Array) -> Point:
             nonlocal latest_u, latest
+            if np.array_equal(u, current_u):
+                return self.run.current
             if not np.array_equal(u, latest_u):
                 x = position(u)
                 with blas_threads(usual_threads):
@@ -101,7 +103,8 @@ class Search:
             return cost, slope(gradient)
 
         def arrive(u: Array) -> None:
-            point = point_at(u)
+            nonlocal current_u
+            point, current_u = point_at(u), u.copy()
             with blas_threads(usual_threads):
                 self._arrive(point)
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ufldl.arrays import Array, Objective, Theta
-from ufldl.optimize.blocks import _lengths_clash, _take
+from ufldl.optimize.blocks import lengths_clash, take_rows
 from ufldl.optimize.descent import TOLERANCE, diverged, require_learning_rate
 from ufldl.optimize.flat import FlatObjective, Point
 from ufldl.optimize.parallel import split
@@ -63,7 +63,7 @@ def sgd(
     _require_schedule(epochs, batch_size, annealing)
     data = _with_rows(data)
     m, rng = len(data[0]), np.random.default_rng(seed)
-    yardstick = _take(data, np.sort(rng.choice(m, min(m, YARDSTICK_ROWS), replace=False)))
+    yardstick = take_rows(data, np.sort(rng.choice(m, min(m, YARDSTICK_ROWS), replace=False)))
     function = FlatObjective(objective, theta0, yardstick)
     run = Run(function, epochs * len(split(m, batch_size)), None, callback, progress)
 
@@ -72,7 +72,7 @@ def sgd(
         x, velocity = run.first.x, np.zeros_like(run.first.x)
         schedule = ((e, rows) for e in range(epochs) for rows in minibatches(m, batch_size, rng))
         for step, (epoch, rows) in enumerate(schedule, start=1):
-            batch = _take(data, rows)
+            batch = take_rows(data, rows)
             point = _visit(run, x, batch)
             if _blown_up(run, point):
                 return _back_off(run, batch, learning_rate)
@@ -148,7 +148,7 @@ def _with_rows(data: Sequence[Any]) -> tuple[Any, ...]:
     shapes = [np.shape(item) for item in data]
     if not shapes or not shapes[0] or not shapes[0][0]:
         raise ValueError("sgd needs examples to draw from: call it as sgd(objective, theta, X, y).")
-    if _lengths_clash(shapes):
+    if lengths_clash(shapes):
         raise ValueError(
             f"X has shape {shapes[0]}, but y has shape {shapes[1]}: each needs one row an example."
         )

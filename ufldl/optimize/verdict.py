@@ -1,5 +1,7 @@
 """Is the end of a run really a minimum? A small gradient is only the objective's word for it."""
 
+import math
+
 import numpy as np
 
 from ufldl.arrays import Array
@@ -39,8 +41,8 @@ def judge(run: Run, stop: Stop, tolerance: float) -> Stop:
         return fault
     if run.iterations == 0 and run.probe(end.x + anywhere).cost == end.cost:
         return _fault(f"The cost is {end.cost:g} whatever theta is. Is the function still a stub?")
-    if stop.reason is Reason.STALLED and abs(run.probe(end.x).cost - end.cost) > 1e-6 * abs(
-        end.cost
+    if stop.reason is Reason.STALLED and not math.isclose(
+        run.probe(end.x).cost, end.cost, rel_tol=1e-6
     ):
         return _fault("The same theta gave two different costs. An objective must not be random.")
     return _judge_shape(run, stop, tolerance)

@@ -25,7 +25,7 @@ from ufldl.classroom.grading.submission import Submission
 from ufldl.classroom.grading.submissions import open_submissions
 from ufldl.classroom.grading.work import RECEIPTS, Work, read_work
 from ufldl.classroom.lessons import match_name
-from ufldl.optimize.progress import progress_bar
+from ufldl.progress import progress_bar
 
 WORKERS = min(os.cpu_count() or 1, 8)
 

@@ -52,7 +52,7 @@ class _Block(NamedTuple):
     dense: Array
     triangle: Array
     diagonal: Array
-    flatness: float
+    whitens: bool  # false if there were too many columns for a triangle
 
 
 class SampledCurvature:
@@ -64,27 +64,35 @@ class SampledCurvature:
     exact = False
 
     def __init__(
-        self, design: Design, theta: Array, probabilities: Callable[[Array], Array], decay: float
+        self,
+        design: Design,
+        y: Array,
+        theta: Array,
+        probabilities: Callable[[Array], Array],
+        decay: float,
     ) -> None:
         self.design, self.decay = design, decay
         self.shape = n, K = theta.shape
-        self.rows = np.arange(design.m)
-        if design.m * K > MOST_PROBABILITIES:
-            count = max(MOST_PROBABILITIES // K, min(design.m, 10_000))
-            self.rows = np.sort(np.random.default_rng(0).choice(design.m, count, replace=False))
+        self.rows, self.chance = _sample(design.leverage, max(MOST_PROBABILITIES // K, 10_000))
         weights = theta.astype(design.dtype)
 
-        def doubt(block: slice) -> Array:
+        def probabilities_in(block: slice) -> Array:
             rows = block if len(self.rows) == design.m else self.rows[block]
-            P = probabilities(design[rows] @ weights)
-            return P * (1 - P)
+            return probabilities(design[rows] @ weights)
 
-        doubts = np.concatenate(map_blocks(doubt, len(self.rows), design.block_rows))
+        P = np.concatenate(map_blocks(probabilities_in, len(self.rows), design.block_rows))
+        Y = y[self.rows, None] == (np.arange(K) if K > 1 else 1)
+        # A confident mistake has slope but no curvature, which would ask for an endless step.
+        doubts = np.maximum(P * (1 - P), 0.05 * np.abs(P - Y))
         separate = theta.any() and K * n * design.row_bytes <= 2 * FACTOR_BYTES
         groups = [slice(k, k + 1) for k in range(K)] if separate else [slice(0, K)]
         with on_all_cores(lambda group: self._block(group, doubts), groups) as blocks:
             self.blocks = list(blocks)
-        self.flatness = max(block.flatness for block in self.blocks)
+        sharpest = max(block.diagonal[1:].max() ** 2 for block in self.blocks)
+        # Whatever the blocks leave out, nothing is flatter than the decay.
+        self.flatness = sharpest / max(decay, 1e-30)
+        if all(block.whitens for block in self.blocks):
+            self.flatness = min(self.flatness, _isolation(P))
 
     def move(self, u: Array) -> Array:
         return self._centred(self._divide(u.reshape(self.shape), transposed=True)).ravel()
@@ -93,26 +101,23 @@ class SampledCurvature:
         return self._divide(self._centred(gradient.reshape(self.shape)), transposed=False).ravel()
 
     def _block(self, classes: slice, doubts: Array) -> _Block:
-        design, doubt = self.design, doubts[:, classes].mean(axis=1).astype(float) + 1e-30
+        design = self.design
+        weight = (doubts[:, classes].mean(axis=1) + 1e-30) / self.chance / design.m
         count = max(min(max(2000, 8 * design.n), SAMPLE_BYTES // design.row_bytes), 20)
-        chosen, chance = _sample(doubt, count)
+        chosen, chance = _sample(weight * design.leverage[self.rows], count)
         A = design[self.rows[chosen]]
-        A *= np.sqrt(doubt[chosen] / chance / len(doubt)).astype(A.dtype)[:, None]
+        A *= np.sqrt(weight[chosen] / chance).astype(A.dtype)[:, None]
         diagonal = np.einsum("ij,ij->j", A, A).astype(float)
-        if len(chosen) < design.m:  # a rare feature may have been missed
-            diagonal = np.maximum(diagonal, 0.01 * doubt.mean() * design.moments)
         # Where the decay is most of the curvature, the columns' correlations hardly matter.
         matters = diagonal > 0.3 * self.decay
         diagonal[1:] += self.decay
         diagonal[diagonal == 0] = 1
-        dense, flatness = np.flatnonzero(matters), 1.0
-        if len(dense) ** 2 * A.itemsize > FACTOR_BYTES / 2:
-            # Too wide to whiten. All that is known is that nothing is flatter than the decay.
-            dense, flatness = dense[:0], diagonal[1:].max() / max(self.decay, 1e-30)
+        whitens = matters.sum() ** 2 * A.itemsize <= FACTOR_BYTES / 2
+        dense = np.flatnonzero(matters & whitens)
         A = A.take(dense, axis=1)
         hessian = A.T @ A
         np.fill_diagonal(hessian, diagonal[dense])
-        return _Block(classes, dense, _cholesky(hessian), np.sqrt(diagonal)[:, None], flatness)
+        return _Block(classes, dense, _cholesky(hessian), np.sqrt(diagonal)[:, None], whitens)
 
     def _divide(self, matrix: Array, transposed: bool) -> Array:
         result = np.empty(self.shape)
@@ -128,12 +133,26 @@ class SampledCurvature:
         return matrix - matrix.mean(axis=1, keepdims=True) if matrix.shape[1] > 1 else matrix
 
 
+def _isolation(P: Array) -> float:
+    """How much flatter the cost is than the classes' own blocks say, when several move together.
+
+    It is large if the classes fall into groups that are rarely confused with one another.
+    """
+    if P.shape[1] <= 2:
+        return 1.0
+    confusion = (P.T @ P).astype(float) + 1e-30
+    np.fill_diagonal(confusion, 0)
+    root_degree = np.sqrt(confusion.sum(axis=1))
+    laplacian = np.eye(len(confusion)) - confusion / np.outer(root_degree, root_degree)
+    return 1 / max(np.linalg.eigvalsh(laplacian)[1], 1e-12)
+
+
 def _sample(importance: Array, count: int) -> tuple[Array, Array]:
     """About `count` rows, picked in proportion to importance, and the chance that each had."""
     if count >= len(importance):
         return np.arange(len(importance)), np.ones(len(importance))
     chance = importance
-    for _ in range(3):  # rows that are certain to be picked pass on their surplus
+    for _ in range(5):  # rows that are certain to be picked pass on their surplus
         chance = np.minimum(1, chance * (count / chance.sum()))
     chosen = np.flatnonzero(np.random.default_rng(0).random(len(chance)) < chance)
     return chosen, chance[chosen]
@@ -141,20 +160,19 @@ def _sample(importance: Array, count: int) -> tuple[Array, Array]:
 
 def _cholesky(hessian: Array) -> Array:
     """The lower factor, after raising the diagonal by just enough to outweigh rounding."""
-    factorise = scipy.linalg.get_lapack_funcs("potrf", (hessian,))
+    (factorise,) = scipy.linalg.get_lapack_funcs(["potrf"], [hessian])
     diagonal = np.einsum("ii->i", hessian)
     for lift in np.finfo(hessian.dtype).eps * 100.0 ** np.arange(1, 10):
         diagonal *= 1 + lift
-        factor, failed = (
-            factorise(hessian.T, lower=True, clean=False) if len(hessian) else (hessian, 0)
-        )
+        factor, failed = factorise(hessian.T, lower=True, clean=False)
         if not failed:
             return factor
     raise ValueError("The curvature of the cost is not finite. Rescale the features.")
 
 
 def _solve(factor: Array, right: Array, transposed: bool) -> Array:
-    solve = scipy.linalg.get_blas_funcs("trsv" if right.size == len(right) else "trsm", (factor,))
+    """As scipy.linalg.solve_triangular, whose checks would take longer than the solving."""
+    for_vector, for_matrix = scipy.linalg.get_blas_funcs(["trsv", "trsm"], [factor])
     if right.size == len(right):
-        return solve(factor, right.ravel(), lower=True, trans=transposed).reshape(right.shape)
-    return solve(1, factor, right, lower=True, trans_a=transposed)
+        return for_vector(factor, right.ravel(), lower=True, trans=transposed).reshape(right.shape)
+    return for_matrix(1, factor, right, lower=True, trans_a=transposed)

@@ -1,5 +1,7 @@
 """The matrix that the cost function sees: a column of ones, then the features, centred."""
 
+from functools import cached_property
+
 import numpy as np
 from numpy.typing import DTypeLike
 
@@ -30,6 +32,14 @@ class Design:
 
     def __getitem__(self, rows: slice | Array) -> Array:
         return self._build(rows) if self.kept is None else self.kept[rows]
+
+    @cached_property
+    def leverage(self) -> Array:
+        """How far each row is from the centre, with every column counted on its own scale."""
+        per_unit = (1 / np.maximum(self.moments, 1e-30)).astype(self.dtype)
+        blocks = map_blocks(lambda rows: self[rows] ** 2 @ per_unit, self.m, self.block_rows)
+        distance = np.concatenate(blocks).astype(float)
+        return distance + distance.mean()  # ordinary rows count too
 
     def _sum_of_squares(self, rows: slice) -> Array:
         block = self._build(rows, None if self.kept is None else self.kept[rows])

@@ -14,12 +14,13 @@ from ufldl.models.fitting.tables import as_features, column_names, encode_labels
 from ufldl.models.inputs import one_per_example
 from ufldl.optimize import Result, with_weight_decay
 from ufldl.optimize.flat import FlatObjective
-from ufldl.optimize.parallel import mean_over_blocks
+from ufldl.optimize.parallel import map_blocks, mean_over_blocks
 from ufldl.optimize.preconditioned import FIRST_ROUND, Curvature, PreconditionedSearch
 from ufldl.optimize.run import Reason, Run, Stop
 from ufldl.optimize.wrappers import require_decay
 
 TOLERANCE = 1e-4  # on the cost, as a fraction of its minimum
+WARY_TOLERANCE = 3e-6  # with next to no decay, when the estimate of the gap is less sure
 FINE_TOLERANCE = 1e-11  # for a problem so small that the extra digits cost next to nothing
 REHEARSAL_ITERATIONS = 10
 REHEARSAL_BYTES = 24_000_000
@@ -64,7 +65,7 @@ class _Trainer:
         design = Design(X, centre, np.float64, keep=small)
         if not np.isfinite(design.moments).all():
             refuse_non_finite(X, self.names)
-        return self._descend(design, y, theta, FINE_TOLERANCE if small else TOLERANCE)[0]
+        return self._descend(design, y, theta, FINE_TOLERANCE if small else WARY_TOLERANCE)[0]
 
     def _descend(
         self, design: Design, y: Array, theta: Array, tolerance: float
@@ -98,7 +99,10 @@ class _Trainer:
             if design.dtype == np.float64 and x.size <= 500 and design.m * x.size**2 <= 1e8:
                 X = design[:]
                 return ExactCurvature(X, self.family.probabilities(X @ weights), self.decay)
-            return SampledCurvature(design, weights, self.family.probabilities, self.decay)
+            return SampledCurvature(design, y, weights, self.family.probabilities, self.decay)
+
+        def trust(x: Array, move: Array) -> bool:
+            return not self._unsettled(design, x, move)
 
         def stop_if_separable(step: Any) -> None:
             # Any example on the wrong side would cost at least log 2 on its own.
@@ -107,29 +111,48 @@ class _Trainer:
 
         function = FlatObjective(with_weight_decay(cost, self.decay), theta, ())
         run = Run(function, self.max_iter, callback=None if self.decay else stop_if_separable)
-        search = PreconditionedSearch(run, measure, tolerance)
+        search = PreconditionedSearch(run, measure, trust, tolerance)
 
         def descend() -> Stop:
             run.accept(run.first)
-            return self._account(search, search.descend_in_rounds(first_round), design)
+            return self._account(search, search.descend_in_rounds(first_round))
 
         stop = run.drive(descend)
         return run.result(stop), stop.reason
 
-    def _account(self, search: PreconditionedSearch, stop: Stop, design: Design) -> Stop:
+    def _unsettled(self, design: Design, x: Array, move: Array) -> bool:
+        """Whether some row bends the cost now, but would bend it far less after the move.
+
+        Such a row can make the cost look like a tight bowl when it is really a long slide.
+        """
+        both = np.hstack([x.reshape(design.n, -1), move.reshape(design.n, -1)]).astype(design.dtype)
+
+        def unsettled(rows: slice) -> bool:
+            scores, change = np.hsplit(design[rows] @ both, 2)
+            if np.abs(change).max() < 0.25:
+                return False
+            if self.family.binary:
+                scores, change = np.hstack([scores, -scores]), np.hstack([change, -change])
+            before, after = (self.family.probabilities(s) for s in (scores, scores + change))
+            return bool((after < before / 2).any())
+
+        return any(map_blocks(unsettled, design.m, design.block_rows))
+
+    def _account(self, search: PreconditionedSearch, stop: Stop) -> Stop:
         """The true account of why the search stopped."""
-        _, cost, gradient = search.run.current
-        if stop.reason is Reason.FAULT:
+        if stop.reason in (Reason.FAULT, Reason.CALLER):
             return stop
-        if not search.gap <= TOLERANCE * cost:
-            advice = "Standardising the features or a larger weight decay makes the problem easier."
-            return Stop(stop.reason, f"Not known to be at the minimum. {stop.message} {advice}")
-        if not self.decay and search.curvature.exact:
-            # Newton's steps shrink to nothing at a minimum, but not on an endless slide.
-            step = search.curvature.move(search.curvature.slope(gradient))
-            if np.ptp(design[:] @ step.reshape(design.n, -1)) > 0.5:
-                return Stop(stop.reason, f"Some examples can be separated perfectly. {NO_MINIMUM}")
-        return Stop(stop.reason, "Converged: the cost is within 0.01% of its minimum.", True)
+        close = search.gap <= TOLERANCE * search.run.current.cost
+        if stop.reason is Reason.LEVEL or (close and search.trusted()):
+            return Stop(stop.reason, "Converged: the cost is within 0.01% of its minimum.", True)
+        if close and not self.decay:
+            return Stop(stop.reason, f"Some examples can be separated perfectly. {NO_MINIMUM}")
+        advice = "Standardising the features or a larger weight decay makes the problem easier."
+        if close:
+            advice = (
+                "A few rows lie very far from the rest. Are they errors, or codes for 'missing'?"
+            )
+        return Stop(stop.reason, f"Not known to be at the minimum. {stop.message} {advice}")
 
 
 NO_MINIMUM = (

@@ -1,0 +1,202 @@
+import tracemalloc
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.linear_model import LogisticRegression
+
+from ufldl import data
+from ufldl.models import logistic, softmax
+from ufldl.optimize import with_weight_decay
+
+
+def problem(m=120, n=4, K=3, seed=0):
+    rng = np.random.default_rng(seed)
+    X = rng.standard_normal((m, n))
+    scores = X @ rng.standard_normal((n, K)) * 2 / np.sqrt(n)
+    return X, np.argmax(scores + rng.gumbel(size=(m, K)), axis=1)
+
+
+def cost(theta, X, y, decay):
+    X = data.add_intercept(X.astype(float))
+    return with_weight_decay(softmax.softmax_cost, decay)(theta, X, y)[0]
+
+
+def scikit_learn(X, y, decay, solver="newton-cholesky"):
+    C = 1 / (decay * len(y)) if decay else np.inf
+    return LogisticRegression(C=C, solver=solver, tol=1e-10, max_iter=300).fit(X, y)
+
+
+def theta_of(peer):
+    return np.vstack([peer.intercept_, peer.coef_.T])
+
+
+@pytest.mark.parametrize("decay", [1e-4, 0.1])
+@pytest.mark.parametrize(
+    ("family", "K", "n"), [(logistic, 2, 4), (softmax, 3, 4), (softmax, 9, 60)]
+)
+def test_agrees_with_scikit_learn(family, K, n, decay):
+    X, y = problem(25 * n, n, K)
+    model, peer = family.fit(X, y, weight_decay=decay), scikit_learn(X, y, decay)
+    assert model.result.converged
+    assert_allclose(model.theta, theta_of(peer).squeeze(), atol=1e-4)
+    assert_allclose(model.predict_proba(X), peer.predict_proba(X), atol=1e-4)
+    assert_array_equal(model.predict(X), peer.predict(X))
+
+
+@pytest.mark.slow
+def test_reaches_the_known_minimum_on_mnist_and_repeats_exactly(mnist):
+    X, y = mnist.train.X, mnist.train.y
+    model = softmax.fit(X, y, weight_decay=1e-4)
+    assert model.result.converged
+    assert cost(model.theta, X, y, 1e-4) == pytest.approx(0.2592482961, rel=1e-4)
+    assert_array_equal(model.theta, softmax.fit(X, y, weight_decay=1e-4).theta)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("m", [150, 20_000])
+@pytest.mark.parametrize(
+    "disguise",
+    [
+        lambda X: X * np.logspace(-6, 6, X.shape[1]),
+        lambda X: X + 1e7,
+        lambda X: X[:, :1] + 1e-4 * X * (np.arange(X.shape[1]) > 0),
+        lambda X: np.column_stack([X, X[:, 0], np.full(len(X), 0.1)]),
+    ],
+    ids=["badly scaled", "offset", "nearly collinear", "repeated and constant"],
+)
+def test_with_no_penalty_a_linear_disguise_leaves_the_minimum_alone(disguise, m):
+    X, y = problem(m, 5 if m < 1000 else 30, 4)
+    minimum = cost(theta_of(scikit_learn(X, y, 0)), X, y, 0)
+    model = softmax.fit(disguise(X), y, weight_decay=0)
+    assert model.result.converged, model.result.message
+    assert cost(model.theta, disguise(X), y, 0) == pytest.approx(minimum, rel=1e-4)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(3))
+def test_classes_that_fall_into_distant_groups(seed):
+    rng = np.random.default_rng(seed)
+    y = rng.integers(6, size=20_000)
+    X = rng.normal(size=(20_000, 30)) + rng.normal(size=(6, 30))[y] / 10
+    X += rng.normal(size=(2, 30))[y // 3]
+    model = softmax.fit(X, y, weight_decay=1e-6)
+    assert model.result.converged
+    minimum = cost(theta_of(scikit_learn(X, y, 1e-6)), X, y, 1e-6)
+    assert cost(model.theta, X, y, 1e-6) == pytest.approx(minimum, rel=1e-4)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("m", [150, 20_000])
+@pytest.mark.parametrize("wild", [1e3, 999_999, 1e12])
+def test_one_wild_value_never_passes_for_convergence(wild, m):
+    X, y = problem(m, 30 if m > 1000 else 4, 4)
+    without = theta_of(scikit_learn(X[1:], y[1:], 1e-4))
+    X[0, 2], y[0] = wild, without[3].argmax()
+    model = softmax.fit(X, y)
+    close = cost(model.theta, X, y, 1e-4) <= cost(without, X, y, 1e-4) * (1 + 1e-4)
+    assert close or (wild > 1e6 and not model.result.converged), model.result.message
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("n", [300, 50_000])
+def test_more_columns_than_rows(n):
+    X, y = problem(60, n)
+    U, singular_values, _ = np.linalg.svd(X, full_matrices=False)
+    rotated = U * singular_values  # the same problem, in 60 columns
+    minimum = cost(theta_of(scikit_learn(rotated, y, 0.01)), rotated, y, 0.01)
+    model, peak = traced(softmax.fit, X, y, 0.01)
+    assert model.result.converged, model.result.message
+    assert cost(model.theta, X, y, 0.01) == pytest.approx(minimum, rel=1e-4)
+    assert peak < 4 * X.size + 100e6
+
+
+@pytest.mark.slow
+def test_a_memory_map_is_not_copied(tmp_path):
+    X, y = problem(150_000, 200)
+    np.save(tmp_path / "X.npy", X.astype(np.float32))
+    model, peak = traced(softmax.fit, np.load(tmp_path / "X.npy", mmap_mode="r"), y)
+    assert model.result.converged
+    assert peak < 4 * X.size / 2
+
+
+def traced(function, *arguments):
+    tracemalloc.start()
+    try:
+        return function(*arguments), tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+
+
+@pytest.mark.parametrize("family", [logistic, softmax])
+@pytest.mark.parametrize("labels", [["cat", "dog"], [False, True], [-1, 1], [1, 10], [0.5, 2.0]])
+def test_any_labels_and_plain_lists(family, labels):
+    X, y = problem(K=2)
+    model = family.fit(X.tolist(), [labels[k] for k in y])
+    assert model.classes.tolist() == labels
+    assert model.predict(X).tolist() == [labels[k] for k in family.fit(X, y).predict(X)]
+
+
+def test_uint8_pixels():
+    X, y = problem()
+    pixels = np.clip(128 + 60 * X, 0, 255).astype(np.uint8)
+    assert_allclose(softmax.fit(pixels, y).theta, softmax.fit(pixels.astype(float), y).theta)
+
+
+def test_a_data_frames_columns_are_matched_by_name():
+    X, y = problem()
+    frame = pd.DataFrame(X, columns=list("abcd")).assign(flag=X[:, 0] > 0)
+    model = softmax.fit(frame, pd.Series(y).astype(str))
+    assert_array_equal(model.predict(frame.iloc[:, ::-1]), model.predict(frame.to_numpy()))
+    with pytest.raises(ValueError, match=r"lacks columns.*'b'"):
+        model.predict(frame.drop(columns="b"))
+    with pytest.raises(ValueError, match=r"4 columns.*fitted on 5"):
+        model.predict(X)
+    with pytest.raises(ValueError, match="NaN in row 0, column 'c'"):
+        model.predict(frame.assign(c=np.nan))
+
+
+@pytest.mark.parametrize(
+    ("X", "y", "words"),
+    [
+        ([[0, 1], [1, np.nan]], [0, 1], "NaN in row 1, column 1"),
+        ([[0, 1], [-np.inf, 1]], [0, 1], "-inf in row 1, column 0"),
+        ([[0], [1]], ["a", np.nan], "missing label"),
+        ([[0], [1]], pd.array([1, None]), "missing label"),
+        ([[0], [1]], [3, 3], "single class, 3"),
+        ([], [], "empty"),
+        ([[0], [1], [2]], [0, 1], "3 rows, but y has 2"),
+        ([[0, 1, 2]], [0, 1, 0], r"X\.T"),
+        ([0, 1], [0, 1], "one example a row"),
+        ([[0], [1, 2]], [0, 1], "same length"),
+        (pd.DataFrame({"sex": ["f", "m"]}), [0, 1], "Column 'sex'"),
+        (np.eye(30), np.linspace(0, 1, 30), "linear regression"),
+    ],
+)
+def test_bad_data_is_named(X, y, words):
+    with pytest.raises(ValueError, match=words):
+        softmax.fit(X, y)
+
+
+def test_logistic_refuses_three_classes():
+    with pytest.raises(ValueError, match=r"softmax\.fit"):
+        logistic.fit(*problem())
+
+
+def test_separable_data_with_no_penalty_gets_a_true_account():
+    X, y = problem()
+    side = X[:, 0] > 0
+    model = logistic.fit(X, side, weight_decay=0)
+    assert not model.result.converged
+    assert "classes can be separated" in model.result.message
+    assert_array_equal(model.predict(X), side)
+    partly = softmax.fit(X, np.where(X[:, 0] > 1, 3, y), weight_decay=0).result
+    assert not partly.converged
+    assert "Some examples can be separated" in partly.message
+
+
+def test_says_so_when_it_runs_out_of_iterations():
+    result = softmax.fit(*problem(), max_iter=1).result
+    assert not result.converged
+    assert "limit of 1 iterations" in result.message
