@@ -1,0 +1,46 @@
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import ufldl
+
+PACKAGE = Path(ufldl.__file__).parent
+# Each part may import itself and the parts on earlier lines.
+LAYERS = [
+    {"arrays", "display", "progress"},
+    {"optimize", "data"},
+    {"models"},
+    {"stanford", "plots"},
+    {"notebook", "experiments"},
+    {"classroom"},
+    {"cli"},
+    {"__init__", "__main__"},
+]
+LEVEL = {part: level for level, parts in enumerate(LAYERS) for part in parts}
+
+
+def imported_parts(path):
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            assert not getattr(node, "level", 0), f"{path} has a relative import"
+            prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+            names = [(prefix + alias.name).split(".") for alias in node.names]
+            yield from (name[1] for name in names if name[0] == "ufldl" and len(name) > 1)
+
+
+def test_imports_point_one_way():
+    for path in PACKAGE.rglob("*.py"):
+        part = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
+        for other in set(imported_parts(path)) - {part}:
+            assert LEVEL[other] < LEVEL[part], f"{path.relative_to(PACKAGE)} imports {other}"
+
+
+@pytest.mark.parametrize("module", ["ufldl", "ufldl.cli"])
+def test_starting_up_loads_nothing_heavy(module):
+    script = f"import sys, {module}; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    heavy = {"IPython", "matplotlib", "nbformat", "nbgrader", "pandas", "requests", "sklearn"}
+    assert not {*heavy, "scipy.optimize", "scipy.linalg", "torch"} & set(loaded)

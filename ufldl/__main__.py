@@ -1,0 +1,3 @@
+from ufldl.cli import main
+
+main(prog_name="ufldl")

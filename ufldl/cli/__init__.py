@@ -1,0 +1,27 @@
+"""The `ufldl` command. Each subcommand imports what it needs, so that --help is instant."""
+
+from typing import Any
+
+import click
+
+from ufldl.cli.classroom import assign, grade
+from ufldl.cli.download import download
+from ufldl.cli.init import init
+from ufldl.cli.run import run
+from ufldl.data import DataError
+
+
+class _PlainErrors(click.Group):
+    """Bad input ends in its message and a non-zero status, with no traceback."""
+
+    def invoke(self, context: click.Context) -> Any:
+        try:
+            return super().invoke(context)
+        except (DataError, OSError, ValueError) as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(cls=_PlainErrors, commands=[assign, download, grade, init, run])
+@click.version_option(package_name="ufldl")
+def main() -> None:
+    """Learn the basics of machine learning by writing them."""

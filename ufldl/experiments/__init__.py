@@ -1,0 +1,25 @@
+"""The tutorial's exercises from end to end, for `ufldl run`."""
+
+from collections.abc import Callable
+from pkgutil import resolve_name
+from typing import Any
+
+# By name, so that listing them imports none of them.
+EXPERIMENTS = {
+    "linear": "least_squares:linear",
+    "logistic": "classification:logistic",
+    "softmax": "classification:softmax",
+    "softmax-decay": "classification:softmax_decay",
+    "mlp": "networks:mlp",
+    "cnn": "networks:cnn",
+    "pca": "whitening:pca",
+    "rica": "filters:rica",
+    "self-taught": "filters:self_taught",
+    "sparse-autoencoder": "autoencoders:sparse_autoencoder",
+    "stacked-autoencoder": "autoencoders:stacked_autoencoder",
+}
+
+
+def find(name: str) -> Callable[..., Any]:
+    """The function that runs the exercise of this name and returns its Outcome."""
+    return resolve_name(f"{__name__}.{EXPERIMENTS[name]}")
