@@ -1,0 +1,47 @@
+"""`fit` against scikit-learn and PyTorch, to the same objective value."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from sklearn.datasets import load_iris
+
+from benchmarks.harness import Row, race
+from benchmarks.peers import GAP, Problem, best_pytorch, best_scikit_learn
+from ufldl import data
+
+# Likeliest winner first: the search drops a solver once it is slower than the best so far.
+SOLVERS = ["newton-cg", "lbfgs"]
+
+
+def run() -> Iterator[Row]:
+    digits = data.load("mnist").train
+    yield compare("softmax.fit, MNIST, decay 1e-4", Problem(digits.X, digits.y, 1e-4), 4)
+    for decay in "1e-2", "1e-5":
+        problem = Problem(digits.X, digits.y, float(decay))
+        yield compare(f"softmax.fit, MNIST, decay {decay}", problem, 2.5, repeats=1)
+    clothes = data.load("fashion-mnist").train
+    problem = Problem(clothes.X, clothes.y, 1e-4)
+    yield compare("softmax.fit, Fashion-MNIST, decay 1e-4", problem, 2.5, repeats=1)
+    problem = random_problem(m=50_000, n=200, K=100)
+    yield compare("softmax.fit, random, 50,000 by 200, 100 classes", problem, 2.5)
+    problem, solvers = Problem(digits.X, digits.y % 2, 1e-4), ["newton-cholesky", *SOLVERS]
+    yield compare("logistic.fit, odd against even", problem, 2, solvers)
+    problem = Problem(*load_iris(return_X_y=True), 1e-4)
+    yield compare("softmax.fit, iris, 150 by 4", problem, 1, solvers, repeats=15)
+
+
+def compare(work, problem, target, solvers=SOLVERS, repeats=3):
+    gap = problem.gap(problem.fit())
+    assert gap <= GAP, f"{work}: fit stopped {gap:.1e} above the minimum"
+    # Choosing each peer's settings has also warmed it up.
+    peers = best_scikit_learn(problem, solvers) | best_pytorch(problem)
+    seconds = race({"ufldl": problem.fit, **peers}, repeats, warm_up=False)
+    return Row(work, seconds, target, f"we end {gap:.0e} above the minimum")
+
+
+def random_problem(m, n, K):
+    """Independent normal features, and labels drawn from a softmax model of them."""
+    rng = np.random.default_rng(0)
+    X = rng.standard_normal((m, n), dtype=np.float32)
+    scores = X @ rng.standard_normal((n, K)) * 3 / np.sqrt(n)
+    return Problem(X, np.argmax(scores + rng.gumbel(size=(m, K)), axis=1), 1e-4)
