@@ -6,7 +6,7 @@ with each example counted by how unsure the model is about it.
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import scipy
@@ -160,7 +160,7 @@ def _sample(importance: Array, count: int) -> tuple[Array, Array]:
 
 def _cholesky(hessian: Array) -> Array:
     """The lower factor, after raising the diagonal by just enough to outweigh rounding."""
-    (factorise,) = scipy.linalg.get_lapack_funcs(["potrf"], [hessian])
+    factorise: Any = scipy.linalg.get_lapack_funcs("potrf", [hessian])
     diagonal = np.einsum("ii->i", hessian)
     for lift in np.finfo(hessian.dtype).eps * 100.0 ** np.arange(1, 10):
         diagonal *= 1 + lift
@@ -172,7 +172,8 @@ def _cholesky(hessian: Array) -> Array:
 
 def _solve(factor: Array, right: Array, transposed: bool) -> Array:
     """As scipy.linalg.solve_triangular, whose checks would take longer than the solving."""
-    for_vector, for_matrix = scipy.linalg.get_blas_funcs(["trsv", "trsm"], [factor])
-    if right.size == len(right):
-        return for_vector(factor, right.ravel(), lower=True, trans=transposed).reshape(right.shape)
-    return for_matrix(1, factor, right, lower=True, trans_a=transposed)
+    one_column = right.size == len(right)
+    solve: Any = scipy.linalg.get_blas_funcs("trsv" if one_column else "trsm", [factor])
+    if one_column:
+        return solve(factor, right.ravel(), lower=True, trans=transposed).reshape(right.shape)
+    return solve(1, factor, right, lower=True, trans_a=transposed)
