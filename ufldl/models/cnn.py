@@ -6,13 +6,17 @@ W2 (features, K) and b2 (K,) are a softmax classifier on the pooled maps.
 
 import numpy as np
 
-from ufldl.arrays import Array, Parameters
+from ufldl.arrays import Array, Parameters, as_float, map_arrays
 from ufldl.models import mlp
 from ufldl.models.activations import SIGMOID, Activation
 from ufldl.models.convolution import convolve, filter_gradient, mean_pool, mean_pool_gradient
 from ufldl.models.image_inputs import features_for, pooled_features
 from ufldl.models.network_inputs import checked_classifier, checked_network, convolutional_layers
-from ufldl.models.softmax import cross_entropy
+from ufldl.models.softmax import cross_entropy, softmax_probabilities
+from ufldl.optimize.parallel import map_blocks
+
+BLOCK_ROWS = 32
+"""Images to work on at a time. A digit's patches take 40 times the room of its pixels."""
 
 
 def initial_parameters(
@@ -52,6 +56,7 @@ def cnn_cost(
 
     theta: W1 (F, k, k), b1 (F,), W2 (n, K), b2 (K,).  images: (m, H, W).  p: the pool's size.
     y: (m,) labels, 0 to K - 1.  The gradient is a dict with theta's names and shapes.
+    The scores are those of cnn_forward. There is no loop over the images.
     """
     A, features, scores = cnn_forward(theta, images, p, activation)
     m, F, R, C = A.shape
@@ -64,3 +69,15 @@ def cnn_cost(
         "W2": features.T @ delta2,
         "b2": delta2.sum(axis=0),
     }
+
+
+def cnn_probabilities(
+    theta: Parameters, images: Array, p: int = 2, activation: Activation = SIGMOID
+) -> Array:
+    """The (m, K) probabilities of the classes, for any number of (m, H, W) images."""
+    images = as_float(images)
+    theta = map_arrays(lambda array: np.asarray(array, images.dtype), theta)
+    scores = map_blocks(
+        lambda rows: cnn_forward(theta, images[rows], p, activation)[-1], len(images), BLOCK_ROWS
+    )
+    return softmax_probabilities(np.concatenate(scores))

@@ -37,13 +37,15 @@ def extract_patches(images: Array, k: int) -> Array:
 
     images: (m, H, W).  The result is (m, (H - k + 1) * (W - k + 1), k * k).
     The patches, and the pixels within each, are in reading order: along a row, then down.
+    There is no loop over the images.
     """
     images = images_and_size(images, k)
     m, H, W = images.shape
     R, C = H - k + 1, W - k + 1
-    # Pixel (a, b) of every patch is the image shifted by (a, b). Copying these few large
-    # windows is much quicker than copying the many small ones.
-    shifted = sliding_window_view(images, (R, C), axis=(1, 2))  # (m, k, k, R, C)
+    # Pixel (a, b) of all the patches is the image shifted by (a, b). Shifting across and then
+    # down copies long runs of memory, which is quicker than copying the patches one by one.
+    across = sliding_window_view(images, k, axis=2).transpose(0, 3, 1, 2).copy()  # (m, b, H, C)
+    shifted = sliding_window_view(across, k, axis=2).transpose(0, 4, 1, 2, 3)  # (m, a, b, R, C)
     return shifted.reshape(m, k * k, R * C).mT
 
 
@@ -52,6 +54,7 @@ def convolve(images: Array, filters: Array) -> Array:
 
     images: (m, H, W).  filters: (F, k, k), used as they are, not turned round.
     The result is (m, F, H - k + 1, W - k + 1).
+    There is no loop over the images.
     """
     images, filters = images_and_filters(images, filters)
     (m, H, W), (F, k, _) = images.shape, filters.shape
@@ -79,6 +82,7 @@ def filter_gradient(images: Array, delta: Array) -> Array:
     """The (F, k, k) gradient of a cost with respect to the filters of convolve(images, filters).
 
     images: (m, H, W).  delta: (m, F, H - k + 1, W - k + 1), its gradient with respect to the maps.
+    There is no loop over the images.
     """
     images, delta = images_and_maps(images, delta)
     m, F, R, C = delta.shape
@@ -91,6 +95,7 @@ def mean_pool(maps: Array, p: int) -> Array:
     """The mean of each p by p region, the regions lying side by side.
 
     maps: (m, F, R, C), with R and C multiples of p.  The result is (m, F, R / p, C / p).
+    There is no loop over the images.
     """
     maps = maps_and_size(maps, p)
     rows = reduce(np.add, (maps[..., a::p, :] for a in range(p)))  # (m, F, R / p, C)
@@ -101,6 +106,7 @@ def max_pool(maps: Array, p: int) -> Array:
     """The largest entry of each p by p region, the regions lying side by side.
 
     maps: (m, F, R, C), with R and C multiples of p.  The result is (m, F, R / p, C / p).
+    There is no loop over the images.
     """
     maps = maps_and_size(maps, p)
     rows = reduce(np.maximum, (maps[..., a::p, :] for a in range(p)))  # (m, F, R / p, C)
@@ -111,5 +117,6 @@ def mean_pool_gradient(delta: Array, p: int) -> Array:
     """The (m, F, R, C) gradient of a cost with respect to the maps of mean_pool(maps, p).
 
     delta: (m, F, R / p, C / p), its gradient with respect to the pooled maps.
+    There is no loop over the images.
     """
     return (delta / p**2).repeat(p, axis=-1).repeat(p, axis=-2)

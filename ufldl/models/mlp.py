@@ -37,6 +37,7 @@ def forward(theta: Parameters, X: Array, activation: Activation = SIGMOID) -> li
 
     theta: W1, b1, ..., WL, bL, with Wl (inputs, units) and bl (units,).  X: (m, n) examples.
     Every layer but the last applies activation.function.
+    There is no loop over the examples.
     """
     L = len(theta) // 2
     A = [X]
@@ -53,6 +54,7 @@ def backward(
 
     A: the list that forward returns.  delta: (m, K), the cost's gradient with respect to A[L].
     activation.slope takes a layer's output.
+    There is no loop over the examples.
     """
     L = len(theta) // 2
     gradient = {}
@@ -73,6 +75,7 @@ def mlp_cost_loop(
     theta: W1, b1, ..., WL, bL, with Wl (inputs, units) and bl (units,).  X: (m, n) examples.
     y: (m,) labels, 0 to K - 1.  The gradient is a dict with theta's names and shapes.
     Every layer but the last applies activation.function; activation.slope takes its output.
+    The result is finite at any size of score.
     """
     m, L = len(y), len(theta) // 2
     cost = 0.0
@@ -104,6 +107,7 @@ def mlp_cost(
 
     theta: W1, b1, ..., WL, bL, with Wl (inputs, units) and bl (units,).  X: (m, n) examples.
     y: (m,) labels, 0 to K - 1.  The gradient is a dict with theta's names and shapes.
+    The result is finite at any size of score. There is no loop over the examples.
     """
     A = forward(theta, X, activation)
     cost, delta = cross_entropy(A[-1], y)  # delta is (P - Y) / m

@@ -1,0 +1,104 @@
+"""Pictures of networks: their wiring, their units, what they decide and how a filter slides."""
+
+from collections.abc import Callable, Mapping, Sequence
+from itertools import pairwise, product
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import ListedColormap
+from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
+
+from ufldl.arrays import Array
+from ufldl.models.activations import Activation
+from ufldl.plots.style import COLOURS, MARKERS, SIGNED, new_figure
+
+
+def wiring(sizes: Sequence[int]) -> Figure:
+    """A small network's units and weights, with the lessons' name for each layer."""
+    figure, axes = new_figure(size=(7.5, 3.2))
+    heights = [np.arange(size) - (size - 1) / 2 for size in sizes]
+    top, L = max(sizes) / 2, len(sizes) - 1
+    for layer, (below, above) in enumerate(pairwise(heights), start=1):
+        for ends in product(below, above):
+            axes.plot([layer - 1, layer], ends, color="0.7", linewidth=0.8, zorder=0)
+        axes.text(layer - 0.5, top, f"$W^{{[{layer}]}}, b^{{[{layer}]}}$", ha="center", size=12)
+    names = ["input\n$a^{[0]} = x$"]
+    names += [f"hidden layer\n$a^{{[{layer}]}}$" for layer in range(1, L)]
+    names += [f"scores\n$z^{{[{L}]}}$"]
+    for layer, (units, name) in enumerate(zip(heights, names, strict=True)):
+        colour = COLOURS[(layer > 0) + (layer == L)]
+        axes.scatter(np.full_like(units, layer), units, s=420, color=colour)
+        axes.text(layer, -top - 0.1, name, ha="center", va="top", size=11)
+    axes.set(xlim=(-0.3, L + 0.3), ylim=(-top - 1.2, top + 0.5))
+    axes.set_axis_off()
+    return figure
+
+
+def activations(choices: Sequence[Activation]) -> Figure:
+    """Each activation function, and beside it its slope."""
+    figure, (left, right) = new_figure(1, 2, size=(9, 3))
+    z = np.linspace(-4, 4, 400)
+    for activation, line in zip(choices, ("-", "--", ":"), strict=False):
+        a = activation.function(z)
+        left.plot(z, a, line, linewidth=2, label=activation.name)
+        right.plot(z, activation.slope(a), line, linewidth=2)
+    left.set(xlabel="$z$", ylabel="output $a = f(z)$", ylim=(-1.2, 2))
+    right.set(xlabel="$z$", ylabel="slope $f'(z)$")
+    left.legend(frameon=False)
+    return figure
+
+
+def decisions(models: Mapping[str, Callable[[Array], Array]], X: Array, y: Array) -> Figure:
+    """Points of the plane, over the class that each titled function would give each spot."""
+    figure, panels = new_figure(1, len(models), size=(3.8 * len(models), 3.6), squeeze=False)
+    grid = np.meshgrid(*np.linspace(X.min(axis=0) - 0.2, X.max(axis=0) + 0.2, 250).T)
+    K = y.max() + 1
+    for axes, (title, predict) in zip(panels[0], models.items(), strict=True):
+        classes = predict(np.column_stack([side.ravel() for side in grid])).reshape(grid[0].shape)
+        shades = ListedColormap(COLOURS[:K])
+        axes.contourf(*grid, classes, np.arange(K + 1) - 0.5, cmap=shades, alpha=0.15)
+        for k in range(K):
+            axes.scatter(
+                *X[y == k].T, s=12, color=COLOURS[k], marker=MARKERS[k], label=f"class {k}"
+            )
+        axes.set(xlabel="$x_1$", ylabel="$x_2$", title=title, aspect="equal")
+    panels[0, 0].legend(fontsize=9, loc="upper left")
+    return figure
+
+
+def race(runs: Mapping[str, tuple[Array, Array, Array]]) -> Figure:
+    """Accuracy against work and against time. A run is (passes, seconds, accuracies)."""
+    figure, (left, right) = new_figure(1, 2, size=(9.5, 3.4), sharey=True)
+    for (label, (passes, seconds, accuracies)), marker in zip(runs.items(), MARKERS, strict=False):
+        for axes, x in (left, passes), (right, seconds):
+            axes.plot(x, 100 * np.asarray(accuracies), marker=marker, markersize=4, label=label)
+            axes.grid(color="0.92")
+    left.set(xlabel="passes through the training set", ylabel="test accuracy (%)", ylim=(70, 100))
+    right.set(xlabel="seconds")
+    right.legend(frameon=False, loc="lower right")
+    return figure
+
+
+def sliding(image: Array, weights: Array, responses: Array, r: int, c: int) -> Figure:
+    """One response in the making: the patch at (r, c), the filter, and its place in the map."""
+    figure, panels = new_figure(1, 4, size=(9.8, 2.9))
+    k = len(weights)
+    panels[0].imshow(image, cmap="gray_r")
+    _outline(panels[0], r, c, k)
+    panels[1].imshow(image[r : r + k, c : c + k], cmap="gray_r", vmin=0, vmax=image.max())
+    for axes, values in (panels[2], weights), (panels[3], responses):
+        axes.imshow(values, cmap=SIGNED, vmin=-np.abs(values).max(), vmax=np.abs(values).max())
+    _outline(panels[3], r, c, 1)
+    titles = "image", f"patch at ({r}, {c})", "filter", f"map: {responses[r, c]:.2f} at ({r}, {c})"
+    for axes, title in zip(panels, titles, strict=True):
+        axes.set(xlabel="column", title=title)
+        axes.locator_params(integer=True, nbins=4)
+        axes.spines[:].set(visible=True, color="0.7")
+    panels[0].set_ylabel("row")
+    return figure
+
+
+def _outline(axes: Axes, r: int, c: int, side: int) -> None:
+    corner = c - 0.5, r - 0.5
+    axes.add_patch(Rectangle(corner, side, side, fill=False, color=COLOURS[2], linewidth=2))
