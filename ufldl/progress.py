@@ -13,6 +13,8 @@ class _Bar(tqdm):
 
 def progress_bar(total: float, label: str, show: bool = True) -> Any:
     """A tqdm bar on stderr, in a terminal or a notebook, that appears after two seconds."""
-    watched = sys.stderr.isatty() or "ipykernel" in sys.modules
+    in_notebook = "ipykernel" in sys.modules
+    show = show and (in_notebook or sys.stderr.isatty())
     count = int(total) if math.isfinite(total) else None
-    return _Bar(total=count, desc=label, delay=2, leave=False, disable=not (show and watched))
+    # In a notebook, an erased bar would leave an empty red band that looks like an error.
+    return _Bar(total=count, desc=label, delay=2, leave=in_notebook, disable=not show)
