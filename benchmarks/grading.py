@@ -46,7 +46,7 @@ def run() -> Iterator[Row]:
     yield Row(f"Grade {size} with no training cells", compare(size, training=False), None, note)
 
 
-def compare(size: int, training: bool, commands: dict = COMMANDS) -> dict[str, float]:
+def compare(size: int, training: bool) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as scratch, socket.socket() as dead_mirror:
         dead_mirror.bind(("127.0.0.1", 0))
         environment = os.environ | {
@@ -55,13 +55,13 @@ def compare(size: int, training: bool, commands: dict = COMMANDS) -> dict[str, f
             "UFLDL_MIRROR": f"http://127.0.0.1:{dead_mirror.getsockname()[1]}",
         }
         course = make_class(Path(scratch, "course"), size, training)
-        copies = {name: shutil.copytree(course, Path(scratch, name)) for name in commands}
+        copies = {name: shutil.copytree(course, Path(scratch, name)) for name in COMMANDS}
 
         def grader(name: str):
             options = {"cwd": copies[name], "env": environment, "capture_output": True}
-            return lambda: subprocess.run(commands[name], check=True, **options)
+            return lambda: subprocess.run(COMMANDS[name], check=True, **options)
 
-        seconds = race({name: grader(name) for name in commands}, repeats=1, warm_up=False)
+        seconds = race({name: grader(name) for name in COMMANDS}, repeats=1, warm_up=False)
         for copy in copies.values():
             require_right_marks(copy, size)
         return seconds

@@ -73,7 +73,7 @@ def test_names_and_answers_stay_text(graded):
 
 def test_formgrader_gets_a_valid_notebook_whatever_was_handed_in(graded):
     handout = json.loads(graded.handout.read_bytes())
-    for name in ("deleted tests", "duplicated cells", "=1+1"):
+    for name in ("deleted tests", "duplicated cells", "=1+1", "a pdf"):
         notebook = nbformat.reads(page(graded, name, "autograded"), as_version=4)
         nbformat.validate(notebook)
         MetadataValidator().validate_nb(notebook)

@@ -3,6 +3,7 @@
 import ast
 import json
 import re
+from contextlib import closing
 
 import nbformat
 import pytest
@@ -14,6 +15,10 @@ from tests.classroom.small_lesson import code, write_lesson
 from ufldl.classroom.editions.assignment import source_notebook
 from ufldl.classroom.editions.exercise_edition import exercise_edition, write_edition
 from ufldl.classroom.editions.lesson import ANSWER, Lesson
+from ufldl.classroom.grading.marking import Marking
+from ufldl.classroom.grading.programs import Code
+from ufldl.classroom.grading.sandbox import Limits, Sandbox
+from ufldl.classroom.grading.work import Cell
 from ufldl.classroom.lessons import all_lessons, match_name
 
 every_lesson = pytest.mark.parametrize("lesson", all_lessons(), ids=lambda path: path.stem)
@@ -99,6 +104,18 @@ def test_the_edition_gives_nothing_away(lesson):
 
 
 @pytest.mark.slow
+def test_the_references_earn_full_marks_in_every_lesson():
+    with closing(Sandbox({}, [], Limits())) as sandbox:
+        for lesson in all_lessons():
+            filled = exercise_edition(lesson, filled=True).cells
+            blank = [c.source for c in exercise_edition(lesson).cells if c.cell_type == "code"]
+            names = [task.exercise.name for task in Lesson(lesson).tasks.values()]
+            submitted = Code([Cell(c.cell_type, c.source) for c in filled], blank, names)
+            verdicts = Marking(submitted, sandbox).run("a secret")
+            assert [verdicts[name] for name in names if not verdicts[name].passed] == []
+
+
+@pytest.mark.slow
 @every_lesson
 def test_untouched_it_says_your_turn_and_filled_in_it_runs_to_the_end(
     lesson, tmp_path, monkeypatch
@@ -112,7 +129,7 @@ def test_untouched_it_says_your_turn_and_filled_in_it_runs_to_the_end(
 
     # As a learner would, in one kernel: run until it stops, fill in the blanks, and go on.
     with client.setup_kernel():
-        with pytest.raises(CellExecutionError, match="YourTurn"):
+        with pytest.raises(CellExecutionError, match="Your turn"):
             for stop, cell in enumerate(blank.cells):
                 client.execute_cell(cell, stop)
         report, halt = blank.cells[stop].outputs

@@ -156,8 +156,10 @@ def test_plain_nbgrader_agrees_on_collected_work(instructor, monkeypatch):
     subprocess.run(command, cwd=instructor.course, check=True)
     with gradebook(instructor) as book:
         theirs = book.find_submission(NAME, "s1").score
+    (instructor.course / "source/other").mkdir()
+    instructor.hand_in({"s2/other/other.ipynb": b"{}"}, into="course/submitted")
     instructor.run("grade", submitted)
-    row = instructor.marks()["s1"]
+    (row,) = instructor.marks().values()
     assert float(row["total"]) == theirs > 0 and row["softmax_cost"] == "0"
     assert (instructor.course / "feedback/s1" / NAME / "timestamp.txt").exists()
 

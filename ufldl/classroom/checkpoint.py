@@ -1,5 +1,7 @@
 """A check that halts "Run All", so that later cells never run on an unwritten function."""
 
+from dataclasses import replace
+
 from IPython.display import display
 
 from ufldl.classroom.checking import check
@@ -17,7 +19,7 @@ class YourTurn(Exception):
 def checkpoint(function: Function, name: str | None = None) -> None:
     """Show the report of `check`, and stop here unless the function passes."""
     report = check(function, name)
-    display(report)
+    display(replace(report, hints=()))  # the cell above has them
     if not report.passed:
         task = "write" if report.mistake == "not-implemented" else "correct"
         raise YourTurn(f"Your turn: {task} {report.name} above, run its cell, then run this one.")

@@ -72,5 +72,5 @@ def grade(
 def _require_extra() -> None:
     if not (find_spec("nbgrader") and find_spec("psutil")):
         raise click.ClickException(
-            'This command needs the classroom extra: pip install "ufldl[classroom]"'
+            'This command needs the classroom extra. In your clone, run: pip install ".[classroom]"'
         )

@@ -44,6 +44,7 @@ def source_notebook(lesson: Lesson) -> NotebookNode:
         return [
             new_markdown_cell(f"**Exercise: `{name}`** ({_points(points)})"),
             new_code_cell(task.stub.filled, metadata=_marked(answer_id(name), solution=True)),
+            *task.hint_cells(),
             new_code_cell(test, metadata=_marked(name, grade=True, locked=True, points=points)),
         ]
 

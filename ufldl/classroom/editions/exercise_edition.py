@@ -1,7 +1,6 @@
 """The exercise edition: a lesson with blanks, hints and checkpoints, for working alone."""
 
 import hashlib
-import html
 import json
 import re
 from pathlib import Path
@@ -27,7 +26,7 @@ def exercise_edition(path: Path, filled: bool = False) -> NotebookNode:
 
     def task_cells(task: Task) -> Cells:
         stub = new_code_cell(task.stub.filled if filled else task.stub.blank)
-        return [stub, *_hints(task), new_code_cell(task.checkpoint)]
+        return [stub, *task.hint_cells(), new_code_cell(task.checkpoint)]
 
     def link(match: re.Match[str]) -> str:
         """Other lessons have editions beside this one. All else is now one folder further up."""
@@ -58,21 +57,6 @@ def write_edition(path: Path) -> str:
             return "unchanged"
     write_whole(target, nbformat.writes(edition) + "\n")
     return "written"
-
-
-def _hints(task: Task) -> Cells:
-    folded = [
-        f"<details><summary>Hint {number}</summary>\n\n{_as_markdown(hint)}\n\n</details>"
-        for number, hint in enumerate(task.exercise.hints, 1)
-    ]
-    return [new_markdown_cell("\n".join(folded))] if folded else []
-
-
-def _as_markdown(text: str) -> str:
-    """Plain text such as "a * b * c", kept from being read as emphasis or HTML."""
-    pieces = re.split(r"(`[^`]*`)", text)
-    pieces[::2] = [re.sub(r"([*\\])", r"\\\1", html.escape(p, quote=False)) for p in pieces[::2]]
-    return "".join(pieces)
 
 
 def _digest(notebook: NotebookNode) -> str:

@@ -1,5 +1,6 @@
 """A worked lesson, read as the raw material of an edition."""
 
+import html
 import importlib
 import re
 import sys
@@ -30,6 +31,14 @@ class Task:
     stub: Stub
     checkpoint: str
     """The code of the cell that checks it."""
+
+    def hint_cells(self) -> Cells:
+        """A cell with the hints folded one by one, if there are any."""
+        folded = [
+            f"<details><summary>Hint {number}</summary>\n\n{_as_markdown(hint)}\n\n</details>"
+            for number, hint in enumerate(self.exercise.hints, 1)
+        ]
+        return [new_markdown_cell("\n".join(folded))] if folded else []
 
 
 class Lesson:
@@ -125,6 +134,13 @@ class Lesson:
 
     def _fault(self, number: int, what: str) -> ValueError:
         return ValueError(f"Cell {number + 1} of {self.path.name} {what}.")
+
+
+def _as_markdown(text: str) -> str:
+    """Plain text such as "a * b * c", kept from being read as emphasis or HTML."""
+    pieces = re.split(r"(`[^`]*`)", text)
+    pieces[::2] = [re.sub(r"([*\\])", r"\\\1", html.escape(p, quote=False)) for p in pieces[::2]]
+    return "".join(pieces)
 
 
 def _tagged(cell: NotebookNode, tag: str) -> bool:

@@ -17,12 +17,12 @@ from ufldl.classroom.grading import gradebook
 from ufldl.classroom.grading.course import Course
 from ufldl.classroom.grading.feedback import feedback_page
 from ufldl.classroom.grading.layout import Assignment, Layout
-from ufldl.classroom.grading.matching import choose_notebook, count_students
+from ufldl.classroom.grading.matching import choose_notebook, count_students, is_filed_elsewhere
 from ufldl.classroom.grading.records import Record, load_records
 from ufldl.classroom.grading.sandbox import Limits
 from ufldl.classroom.grading.spreadsheet import make_row, write_marks
 from ufldl.classroom.grading.submission import Submission
-from ufldl.classroom.grading.submissions import open_submissions
+from ufldl.classroom.grading.submissions import Student, open_submissions
 from ufldl.classroom.grading.work import RECEIPTS, Work, read_work
 from ufldl.classroom.lessons import match_name
 from ufldl.progress import progress_bar
@@ -55,8 +55,11 @@ def grade_batch(
         for assignment in assignments:
             if assignment.name in chosen:
                 batch = Batch(assignment, book, load_records(assignment), path.resolve())
-                fresh = batch.grade(works, assignments, limits, force)
-                yield f"{assignment.name}: graded {fresh} new or changed, of {len(works)}."
+                handed_in = [work for work in works if not is_filed_elsewhere(work, assignment)]
+                if not handed_in:
+                    raise ValueError(f"There are no submissions of {assignment.name} in {path}.")
+                fresh = batch.grade(handed_in, assignments, limits, force)
+                yield f"{assignment.name}: graded {fresh} new or changed, of {len(handed_in)}."
                 yield from batch.publish()
             elif count := counts[assignment.name]:
                 yield f"{assignment.name}: {count} left alone. Add --assignment to grade them."
@@ -87,22 +90,20 @@ class Batch:
         due = []
         for work in works:
             notebook, doubts = choose_notebook(work, self.assignment, assignments)
-            student, before = work.student, self.records.get(work.student.id)
-            heading = Record(student.id, student.name, student.platform_id, student.late)
+            record = self._record_so_far(work.student, doubts)
+            self._pass_on_receipts(work)
             if notebook is None:
-                if before and before.fingerprint:
-                    heading, doubts = before, [*doubts, "The marks are of an earlier upload."]
-                self._store(replace(heading, file_doubts=doubts))
+                self._store_without_notebook(record)
                 continue
             submission = Submission(self.assignment, work, notebook, limits)
-            heading.fingerprint = submission.fingerprint()
-            heading.file, heading.file_doubts = notebook.file.name, doubts
-            self._keep_copy(submission)
-            if force or not (before and self._is_current(before, heading.fingerprint)):
-                due.append((submission, heading))
+            self._keep_copy(record.student, notebook.file.read())
+            fingerprint = submission.fingerprint()
+            unchanged = record.fingerprint == fingerprint and self._shown(record).exists()
+            record = replace(record, fingerprint=fingerprint, file=notebook.file.name)
+            if unchanged and not force:
+                self._store(record)
             else:
-                found = {key: getattr(before, key) for key in ("verdicts", "answers", "doubts")}
-                self._store(replace(heading, **found))
+                due.append((submission, record))
 
         pool = ThreadPoolExecutor(WORKERS)  # each thread only waits on a process
         try:
@@ -122,23 +123,38 @@ class Batch:
                 page = feedback_page(self.assignment, record, marks)
                 write_whole(self.assignment.path("feedback", student, ".html"), page)
                 rows.append(make_row(record, marks))
+        aside = write_marks(self.assignment, rows)
         for status, count in Counter(row["status"] for row in rows).most_common():
             yield f"  {count} {status}"
         for row in rows:
             if row["status"] == "not graded":
                 yield f"  {row['student']} was not graded: {row['notes']}"
-        if aside := write_marks(self.assignment, rows):
+        if aside:
             yield f"  The last CSV had been edited, so it is kept as {aside}"
         yield f"  Marks: {self.assignment.marks_path}"
         yield f"  Feedback: {self.assignment.path('feedback', 'STUDENT', '.html')}"
 
-    def _is_current(self, record: Record, fingerprint: str) -> bool:
-        shown = self.assignment.path("autograded", record.student)
-        return record.fingerprint == fingerprint and shown.exists()
+    def _record_so_far(self, student: Student, doubts: list[str]) -> Record:
+        first = Record(student.id, student.name, student.platform_id, student.late)
+        record = self.records.get(student.id, first)
+        late = student.late if student.platform_id else record.late
+        return replace(record, late=late, file_doubts=doubts)
+
+    def _shown(self, record: Record) -> Path:
+        return self.assignment.path("autograded", record.student)
+
+    def _store_without_notebook(self, record: Record) -> None:
+        """Earlier marks stand. Failing those, formgrader gets a blank copy to mark by hand."""
+        if record.fingerprint:
+            record.file_doubts.append("The marks are of an earlier upload.")
+        folder = self.assignment.path("submitted", record.student).parent
+        if not folder.is_relative_to(self.origin):
+            folder.mkdir(parents=True, exist_ok=True)
+        self._store(record, None if self._shown(record).exists() else self.assignment.handout)
 
     def _store(self, record: Record, marked: NotebookNode | None = None) -> None:
         if marked:
-            write_whole(self.assignment.path("autograded", record.student), nbformat.writes(marked))
+            write_whole(self._shown(record), nbformat.writes(marked))
         before = self.records.get(record.student)
         if (
             marked
@@ -149,13 +165,14 @@ class Batch:
             record.save(self.assignment)
             self.records[record.student] = record
 
-    def _keep_copy(self, submission: Submission) -> None:
+    def _pass_on_receipts(self, work: Work) -> None:
+        for name, contents in work.files_in((self.assignment.name,), *RECEIPTS).items():
+            for step in ("autograded", "feedback"):
+                write_whole(self.assignment.path(step, work.student.id).with_name(name), contents)
+
+    def _keep_copy(self, student: str, contents: bytes) -> None:
         """Put the notebook where nbgrader expects it, beside any earlier version."""
-        student, notebook = submission.work.student.id, submission.notebook
-        for name, contents in submission.work.beside(notebook, *RECEIPTS).items():
-            for step in ("autograded", "feedback") if name in RECEIPTS else ():
-                write_whole(self.assignment.path(step, student).with_name(name), contents)
-        copy, contents = self.assignment.path("submitted", student), notebook.file.read()
+        copy = self.assignment.path("submitted", student)
         if copy.is_relative_to(self.origin) or (copy.exists() and copy.read_bytes() == contents):
             return
         if copy.exists():

@@ -12,12 +12,10 @@ from ufldl.classroom.grading.records import Record
 
 def feedback_page(assignment: Assignment, record: Record, marks: dict[str, Mark]) -> str:
     """A page that stands alone: it loads nothing, and runs no script."""
-    cells = assignment.handout.cells
     return _template().render(
         title=assignment.name,
         record=record,
         marks=marks,
-        questions={name: cells[number - 1].source for name, number in assignment.questions.items()},
         total=sum(mark.score or 0 for mark in marks.values()),
         out_of=sum(mark.points for mark in marks.values()),
         waiting=sum(mark.points for mark in marks.values() if mark.score is None),

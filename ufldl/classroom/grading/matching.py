@@ -30,6 +30,13 @@ def count_students(works: Sequence[Work], assignments: Sequence[Assignment]) -> 
     return Counter(name for names in answered for name in names if name)
 
 
+def is_filed_elsewhere(work: Work, assignment: Assignment) -> bool:
+    """Whether all of it is in other assignments' folders, as `nbgrader collect` files them."""
+    folders = {file.parts[0] for file in work.student.files}
+    others = {path.name for path in assignment.layout.folder("source", ".").iterdir()}
+    return bool(folders) and folders <= others - {assignment.name}
+
+
 def choose_notebook(
     work: Work, assignment: Assignment, assignments: Sequence[Assignment]
 ) -> tuple[Notebook | None, list[str]]:

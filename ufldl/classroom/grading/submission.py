@@ -35,13 +35,13 @@ class Submission:
         rules = (self._secret(), self.limits, _checker_version())
         return hashlib.sha256(ascii((inputs, rules)).encode()).hexdigest()
 
-    def grade(self, heading: Record) -> tuple[Record, NotebookNode]:
-        """The heading with this submission's results, and the notebook that formgrader shows."""
+    def grade(self, record: Record) -> tuple[Record, NotebookNode]:
+        """The record with this submission's results, and the notebook that formgrader shows."""
         assignment, code = self.assignment, code_of(self.notebook, self.assignment)
         modules = assignment.handout.metadata.ufldl.modules
         with closing(Sandbox(self._modules(), modules, self.limits)) as sandbox:
             verdicts = Marking(code, sandbox).run(self._secret())
-        record = replace(heading, verdicts=verdicts, answers={}, doubts=[])
+        record = replace(record, verdicts=verdicts, answers={}, doubts=[])
 
         # Built from the handout, so that no cell is missing or doubled, and no output is forged.
         marked = deepcopy(assignment.handout)
@@ -70,7 +70,7 @@ class Submission:
 
     def _modules(self) -> dict[str, bytes]:
         """The Python files that the notebook may import. The instructor's replace the student's."""
-        own = self.work.beside(self.notebook, ".py")
+        own = self.work.files_in(self.notebook.file.parts[:-1], ".py")
         importable = {name: text for name, text in own.items() if _is_module(name)}
         return importable | self.assignment.modules
 

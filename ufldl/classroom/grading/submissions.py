@@ -94,10 +94,10 @@ def unzipped(file: File) -> list[File]:
 def safe_id(name: str) -> str:
     """The name if it is harmless as a folder, in a URL and in formgrader; else a form that is."""
     kept = "".join(c if unicodedata.category(c)[0] in "LMN" or c in " ._-" else "_" for c in name)
-    kept = kept[:60].strip(" .-")
-    if kept and kept == name:
+    kept = kept.strip(" .-")
+    if kept == name and 0 < len(name) <= 57:
         return name
-    return f"{kept}_{hashlib.sha256(name.encode()).hexdigest()[:6]}"  # so that ids stay distinct
+    return f"{kept[:50]}_{hashlib.sha256(name.encode()).hexdigest()[:6]}"  # ids stay distinct
 
 
 def _students(files: list[File], assignments: Sequence[str], empty: list[Student]) -> list[Student]:

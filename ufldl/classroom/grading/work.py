@@ -36,9 +36,8 @@ class Work:
     others: list[File] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
 
-    def beside(self, notebook: Notebook, *endings: str) -> dict[str, bytes]:
-        """The contents of the files in the notebook's folder whose names have these endings."""
-        folder = notebook.file.parts[:-1]
+    def files_in(self, folder: tuple[str, ...], *endings: str) -> dict[str, bytes]:
+        """The contents of that folder's other files whose names have these endings."""
         files = [f for f in self.others if f.parts[:-1] == folder and f.name.endswith(endings)]
         return {file.name: file.read() for file in files}
 
