@@ -5,8 +5,10 @@ import subprocess
 import sys
 import warnings
 
+import nbformat
 import numpy as np
 import pytest
+from nbclient import NotebookClient
 
 from tests.checker.solutions import run_cell, written
 from tests.checker.wrong_answers import ANSWERS, with_slips
@@ -229,6 +231,20 @@ def test_nothing_of_the_secret_inputs_reaches_the_report_or_the_screen(capsys):
     assert first == second and not first.passed
     assert not re.search(r"\d", first.message)
     assert capsys.readouterr() == ("", "")
+
+
+@pytest.mark.slow
+def test_display_in_a_notebook_shows_no_input_either():
+    cell = """
+import numpy as np, ufldl
+def sigmoid(z):
+    display(z)
+    return 1 / (1 + np.exp(-z))
+print(ufldl.check(sigmoid, secret=1).passed, end="")
+"""
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(cell)])
+    NotebookClient(notebook).execute()
+    assert [output.get("text") for output in notebook.cells[0].outputs] == ["True"]
 
 
 def test_a_secret_gives_the_same_inputs_each_time_and_its_own():

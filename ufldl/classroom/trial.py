@@ -2,6 +2,7 @@
 
 import inspect
 import io
+import sys
 import traceback
 import warnings
 from collections.abc import Iterator, Mapping
@@ -84,11 +85,25 @@ def quietly() -> Iterator[tuple[io.StringIO, list[warnings.WarningMessage]]]:
     with (
         redirect_stdout(printed),
         redirect_stderr(printed),
+        _displays_as_text(printed),
         np.errstate(all="warn", under="ignore"),
         warnings.catch_warnings(record=True) as warned,
     ):
         warnings.simplefilter("always")
         yield printed, warned
+
+
+@contextmanager
+def _displays_as_text(printed: io.StringIO) -> Iterator[None]:
+    """In a notebook, `display` goes around stdout, and would show the secret inputs."""
+    if "IPython" not in sys.modules:
+        yield
+        return
+    from IPython.utils.capture import capture_output
+
+    with capture_output(stdout=False, stderr=False) as captured:
+        yield
+    printed.writelines(f"{output.data.get('text/plain', '')}\n" for output in captured.outputs)
 
 
 def _same(before: Any, after: Any) -> bool:
