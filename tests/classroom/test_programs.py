@@ -32,7 +32,8 @@ def value_of_f(*cells):
         ["T = {}\nT[1] = 3\nT[1] += 4", "f = lambda: T[1]"],
         ["N = 3\nN += 4", "from functools import cache\n@cache\ndef f():\n    return N"],
         ["%%time\ndef f():\n    return 7\n%timeit f()\nf?"],
-        ["def f(): return 7\nassert f() == 8", "(" * 5000],
+        ["def f(): return 7\nassert f() == 8", "(" * 5000, "\0", "-" * 9000 + "1"],
+        ["é = 'é'; N = 7; b = 1  # é", "f = lambda: N"],
     ],
 )
 def test_the_function_gets_what_it_needs_and_no_more(cells):

@@ -78,11 +78,13 @@ def test_notebooks_as_editors_save_them(tmp_path, contents):
         ("a.ipynb", b'{"cells": [3]}', "damaged"),
         ("a.ipynb", b" " * (2**20 + 1), "larger than 1 MB"),
         ("a.zip", b"PK", "not a zip"),
+        ("a.zip", zipped({"a": bytes(2**20), "b": b"b"}), "unpacks to more than 1 MB"),
     ],
-    ids=["page", "nested", "bad cell", "huge", "bad zip"],
+    ids=["page", "nested", "bad cell", "huge", "bad zip", "zip bomb"],
 )
 def test_unreadable_files_are_named(tmp_path, monkeypatch, name, contents, cause):
     monkeypatch.setattr(submissions, "MAX_MEGABYTES", 1)
+    monkeypatch.setattr(submissions, "MAX_UNZIPPED_MEGABYTES", 1)
     (problem,) = works_in(tmp_path, zipped({name: contents}))["a"].problems
     assert name in problem and cause in problem
 

@@ -52,9 +52,12 @@ def statements_of(cell: str) -> tuple[Statement, ...]:
     try:
         with warnings.catch_warnings(action="ignore"):  # such as "\sigma" in a docstring
             code = _plain_python(cell)
-            return tuple(s for node in ast.parse(code).body for s in _statements(node, code))
-    except (ValueError, RecursionError, MemoryError) as error:
-        raise SyntaxError("the cell is too deeply nested, or is not text") from error
+            lines = code.encode().splitlines(keepends=True)  # ast counts columns in bytes
+            return tuple(s for node in ast.parse(code).body for s in _statements(node, lines))
+    except SyntaxError:
+        raise
+    except Exception as error:  # whatever a cell does to the parsers, it is only that cell's loss
+        raise SyntaxError("the cell is too intricate, or is not text") from error
 
 
 def global_names(source: str) -> tuple[frozenset[str], frozenset[str]]:
@@ -74,15 +77,15 @@ def _plain_python(cell: str) -> str:
     return TransformerManager().transform_cell(re.sub(r"\A\s*%%(time|capture)\b", "# ", cell))
 
 
-def _statements(node: ast.stmt, code: str) -> list[Statement]:
+def _statements(node: ast.stmt, lines: list[bytes]) -> list[Statement]:
     if isinstance(node, ast.Import):
         return [_statement(ast.Import([name])) for name in node.names]
     if isinstance(node, ast.ImportFrom):
         return [_statement(ast.ImportFrom(node.module, [name], node.level)) for name in node.names]
-    if decorators := getattr(node, "decorator_list", None):
-        lines = code.split("\n")[decorators[0].lineno - 1 : node.end_lineno]
-        return [_statement(node, "\n".join(lines))]
-    return [_statement(node, ast.get_source_segment(code, node))]
+    decorators = getattr(node, "decorator_list", None)
+    line, column = (decorators[0].lineno, 0) if decorators else (node.lineno, node.col_offset)
+    *leading, last = lines[line - 1 : node.end_lineno]
+    return [_statement(node, b"".join([*leading, last[: node.end_col_offset]])[column:].decode())]
 
 
 def _statement(node: ast.stmt, source: str | None = None) -> Statement:

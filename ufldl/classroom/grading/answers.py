@@ -52,7 +52,7 @@ def _pictures(cell: Cell) -> dict[str, Any]:
     pictures = {}
     try:
         for name, bundle in (cell.attachments or {}).items():
-            for kind in set(bundle) & set(PICTURES):
+            for kind in set(bundle) & set(PICTURES) if name.isprintable() else ():
                 content = base64.b64decode("".join(bundle[kind]))
                 pictures[name] = {kind: base64.b64encode(content).decode()}
     except (ValueError, TypeError, AttributeError):

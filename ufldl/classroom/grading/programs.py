@@ -31,7 +31,7 @@ class Code:
     def __init__(self, cells: Sequence[Cell], handed_out: Sequence[str], exercises: Sequence[str]):
         self.exercises = exercises
         self.unreadable: list[tuple[str, SyntaxError]] = []
-        given = [statement for cell in handed_out for statement in statements_of(cell)]
+        given = [statement for cell in handed_out for statement in self._read(cell)]
         computations = {s.meaning for s in given if s.computes}
         self.withheld = {name for s in given if s.computes for name in s.sets}
 
@@ -46,6 +46,10 @@ class Code:
                         self.stubs |= statement.sets
                     elif statement.meaning not in computations:
                         self.statements.append((number, statement))
+        self._by_name: dict[str, list[Placed]] = {}
+        for placed in self.statements:
+            for name in placed[1].sets:
+                self._by_name.setdefault(name, []).append(placed)
 
     def answer(self, exercise: str) -> list[Placed]:
         """What sets this name in the last cell to define it. A `def` counts before an import."""
@@ -67,12 +71,14 @@ class Code:
         """The statements that define the function, less those for the names in `supplied`."""
         place = self.answer(exercise)[0][0]
         chosen: set[Placed] = set()
-        names = [exercise]
-        for name in names:
-            if name not in supplied:
+        names, waiting = {exercise}, {exercise}
+        while waiting:
+            if (name := waiting.pop()) not in supplied:
                 found = self.answer(name) if name in self.exercises else self._helper(name, place)
                 chosen.update(found)
-                names += {need for _, s in found for need in s.needs} - set(names)
+                new = {need for _, s in found for need in s.needs} - names
+                names |= new
+                waiting |= new
         needed = [s for n, s in self.statements if (n, s) in chosen]
         stars = [s for _, s in self.statements if s.is_import and s.source.endswith("*")]
         sources = [s.source for s in stars + needed]
@@ -86,7 +92,7 @@ class Code:
         return [(n, s) for n, s in submitted if n <= place] or submitted or setters
 
     def _setters(self, name: str) -> list[Placed]:
-        return [(n, s) for n, s in self.statements if name in s.sets]
+        return self._by_name.get(name, [])
 
     def _read(self, source: str) -> tuple[Statement, ...]:
         try:

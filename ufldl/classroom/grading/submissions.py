@@ -19,6 +19,7 @@ from typing import IO
 
 MAX_MEGABYTES = 50
 MAX_ZIPPED_FILES = 200
+MAX_UNZIPPED_MEGABYTES = 200
 
 CANVAS = re.compile(r"(?P<name>.*?)(?P<late>_LATE|_late)?_(?P<id>\d{3,})_\d{3,}_(?P<file>.+)")
 MOODLE = re.compile(r"(?P<name>.*)_(?P<id>\d+)_assignsubmission_[a-z]+_?(?P<file>.*)")
@@ -83,10 +84,12 @@ def unzipped(file: File) -> list[File]:
     if not file.name.lower().endswith(".zip"):
         return [file]
     try:
-        files = _zip_files(zipfile.ZipFile(io.BytesIO(file.read())))
+        archive = zipfile.ZipFile(io.BytesIO(file.read()))
     except DAMAGE as error:
         raise ValueError(f"{file.name} is not a zip that can be read.") from error
-    if len(files) > MAX_ZIPPED_FILES:
+    if sum(member.file_size for member in archive.infolist()) > MAX_UNZIPPED_MEGABYTES * 2**20:
+        raise ValueError(f"{file.name} unpacks to more than {MAX_UNZIPPED_MEGABYTES} MB.")
+    if len(files := _zip_files(archive)) > MAX_ZIPPED_FILES:
         raise ValueError(f"{file.name} holds more than {MAX_ZIPPED_FILES} files.")
     return files
 

@@ -6,6 +6,8 @@ from typing import Any
 
 from ufldl.classroom.grading.submissions import File, Student, unzipped
 
+MAX_CELLS = 2000
+
 RECEIPTS = ("timestamp.txt", "submission_secret.txt")
 """What `nbgrader collect` adds to a submission, and `nbgrader release_feedback` needs back."""
 
@@ -73,6 +75,8 @@ def read_notebook(file: File) -> Notebook:
         damaged = b'"cells"' in contents[:2000]
         fault = "is a damaged notebook, perhaps cut short" if damaged else "is not a notebook"
         raise ValueError(f"{file.name} {fault}.") from error
+    if len(cells) > MAX_CELLS:
+        raise ValueError(f"{file.name} has more than {MAX_CELLS} cells.")
     return Notebook(file, _text_at(document, "metadata", "ufldl", "assignment"), cells)
 
 

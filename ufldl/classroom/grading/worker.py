@@ -1,5 +1,7 @@
 """The process in which student code runs. It reads one job a line, and answers with a verdict."""
 
+import __future__
+
 import faulthandler
 import gc
 import importlib
@@ -29,7 +31,8 @@ def examine(
         filename = f"<{name} {number}>"
         linecache.cache[filename] = (len(source), None, source.splitlines(True), filename)
         try:
-            exec(compile(source, filename, "exec"), namespace)
+            # A name that only an annotation uses must not cost a mark.
+            exec(compile(source, filename, "exec", __future__.annotations.compiler_flag), namespace)
         except BaseException as error:
             faults.append(f"`{source.splitlines()[0]}` raised {type(error).__name__}: {error}")
     if not callable(namespace.get(name)):
