@@ -1,5 +1,6 @@
 """The book: the README, the lessons with their stored outputs, the manual and the API."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -17,6 +18,8 @@ myst_enable_extensions = ["dollarmath"]
 myst_heading_anchors = 3
 autodoc_member_order = "bysource"
 autodoc_typehints = "none"
+
+default_role = "code"
 
 html_theme = "furo"
 html_static_path = ["book.css", "node_modules/katex/dist"]
@@ -49,6 +52,11 @@ def add_contents(app, name, source):
         source[0] += CONTENTS
 
 
+def as_plain_text(app, what, name, thing, options, lines):
+    """Docstrings are written to be read in a notebook: keep their lines, stars and bars."""
+    lines[:] = [line and "| " + re.sub(r"([*|])", r"\\\1", line) for line in lines]
+
+
 def make_front_page(app, error):
     if error is None:
         shutil.copyfile(Path(app.outdir, "README.html"), Path(app.outdir, "index.html"))
@@ -56,4 +64,5 @@ def make_front_page(app, error):
 
 def setup(app):
     app.connect("source-read", add_contents)
+    app.connect("autodoc-process-docstring", as_plain_text)
     app.connect("build-finished", make_front_page)
