@@ -26,8 +26,9 @@ def run() -> Iterator[Row]:
     yield from _rica(images, patches=10_000, k=50, calls=50)
     yield from _rica(images, patches=200_000, k=32, calls=5)
     yield _sparse_autoencoder(X)
-    fits = {"ufldl": lambda: pca.fit(X), "scikit-learn": lambda: PCA().fit(X)}
-    yield Row("PCA of 10,000 digits", race(fits), note="ours is in float64, theirs in float32")
+    doubles = X.astype(float)  # pca.fit works in float64 whatever it is given
+    fits = {"ufldl": lambda: pca.fit(doubles), "scikit-learn": lambda: PCA().fit(doubles)}
+    yield Row("PCA of 10,000 digits, float64", race(fits))
     whole = race({"ufldl": lambda: self_taught(mnist)}, repeats=1, warm_up=False)
     yield Row("The self-taught exercise", whole, note="must take under 180 s")
 

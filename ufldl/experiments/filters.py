@@ -1,6 +1,7 @@
 """The tutorial's exercises that learn filters from patches: RICA, and self-taught learning."""
 
 import numpy as np
+from matplotlib.figure import Figure
 
 from ufldl.arrays import Array
 from ufldl.data import Dataset
@@ -19,7 +20,7 @@ PATCH, POOL = 9, 5
 
 def rica(dataset: Dataset) -> Outcome:
     """50 filters from 10,000 whitened patches."""
-    X, _ = _whitened_patches(dataset.train.X.reshape(-1, *dataset.image_shape), 10_000)
+    X, V = _whitened_patches(dataset.train.X.reshape(-1, *dataset.image_shape), 10_000)
     W, result = model.fit(X, 50)
     results = {
         "train_size": len(X),
@@ -30,7 +31,7 @@ def rica(dataset: Dataset) -> Outcome:
         "the_same_for_random_filters": _concentration(random_filters(*W.shape)),
     }
     figures = {
-        "filters": lambda: unsupervised.banks({"RICA filters": W}, columns=10),
+        "filters": lambda: _picture(W, V),
         "history": lambda: history({"RICA": result}),
     }
     return Outcome(results, figures)
@@ -69,13 +70,18 @@ def self_taught(dataset: Dataset) -> Outcome:
         "random_filters_accuracy": accuracies(pixel_filters(random, V))[1],
         "unwhitened_random_filters_accuracy": unwhitened[1],
     }
-    return Outcome(results, {"filters": lambda: unsupervised.banks({"RICA filters": W}, columns=8)})
+    return Outcome(results, {"filters": lambda: _picture(W, V)})
 
 
 def _whitened_patches(images: Array, count: int) -> tuple[Array, Array]:
     patches = sample_patches(images, PATCH, count)
     V = whitening_about_zero(patches, epsilon=1e-4)
     return unit_length(patches @ V), V
+
+
+def _picture(W: Array, V: Array) -> Figure:
+    panels = {"RICA filters": W, "With the whitening undone": W @ np.linalg.inv(V)}
+    return unsupervised.banks(panels, width=10)
 
 
 def _concentration(W: Array) -> float:

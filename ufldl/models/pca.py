@@ -114,7 +114,7 @@ class Components:
 def fit(X: Array) -> Components:
     """The principal components of X: (m, n) examples, one a row."""
     X = as_float(X)
-    precise = finite_examples(X).astype(float)  # small eigenvalues drown in float32 rounding
+    precise = finite_examples(X).astype(float, copy=False)  # float32 loses small eigenvalues
     variances, U = principal_axes(covariance(precise))
     return Components(*(part.astype(X.dtype) for part in (precise.mean(axis=0), variances, U)))
 
@@ -125,6 +125,6 @@ def whitening_about_zero(X: Array, epsilon: float) -> Array:
     The whitened examples are X @ V.
     """
     X = as_float(X)
-    precise = finite_examples(X).astype(float)
+    precise = finite_examples(X).astype(float, copy=False)
     about_zero = Components(np.zeros(X.shape[1]), *principal_axes(precise.T @ precise / len(X)))
     return about_zero.zca_matrix(epsilon).astype(X.dtype)

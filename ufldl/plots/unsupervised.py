@@ -8,32 +8,33 @@ from matplotlib import colormaps
 from matplotlib.figure import Figure
 
 from ufldl.arrays import Array
-from ufldl.plots.style import COLOURS, SIGNED, new_figure
+from ufldl.plots.style import COLOURS, SIGNED, NotebookFigure, new_figure
+
+_OFFSET_LABEL = {"textcoords": "offset points", "ha": "center", "va": "center"}
 
 
-def clouds(
-    panels: Mapping[str, Array], labels: Mapping[str, tuple[str, str]], arrows: Array | None = None
-) -> Figure:
-    """Sets of the same (m, 2) points side by side. A point has one colour in all of them.
+def clouds(panels: Mapping[str, tuple[Array, str, str]], arrows: Array | None = None) -> Figure:
+    """Views of the same points side by side. A point has one colour in all of them.
 
-    labels: each panel's two axis labels.  arrows: vectors, one a row, drawn on the first panel.
+    panels: for each title, the (m, 2) points and the two axis labels.
+    arrows: vectors, one a row, drawn on the first panel.
     """
     figure, axes = new_figure(1, len(panels), size=(0.6 + 3.1 * len(panels), 3.5), squeeze=False)
-    first = next(iter(panels.values()))
-    for panel, (title, points) in zip(axes[0], panels.items(), strict=True):
-        panel.scatter(*points.T, c=first[:, 0], cmap="viridis", s=9, linewidths=0)
+    first, _, _ = next(iter(panels.values()))
+    for panel, (title, (points, xlabel, ylabel)) in zip(axes[0], panels.items(), strict=True):
+        panel.scatter(*points.T, c=first.sum(axis=1), cmap="viridis", s=9, linewidths=0)
         reach = 1.05 * np.abs(points).max()
-        panel.set(title=title, xlabel=labels[title][0], ylabel=labels[title][1], aspect="equal")
+        panel.set(title=title, xlabel=xlabel, ylabel=ylabel, aspect="equal")
         panel.set(xlim=(-reach, reach), ylim=(-reach, reach))
     for j, tip in enumerate([] if arrows is None else arrows, start=1):
         axes[0, 0].annotate("", tip, (0, 0), arrowprops={"arrowstyle": "-|>", "linewidth": 2})
-        axes[0, 0].annotate(f"$u_{j}$", tip, (-4, 5), textcoords="offset points", ha="right")
+        axes[0, 0].annotate(f"$u_{j}$", tip, tip * 9 / np.hypot(*tip), **_OFFSET_LABEL)
     return figure
 
 
 def matrices(panels: Mapping[str, Array]) -> Figure:
     """Covariance matrices side by side, each with its own colour scale."""
-    figure, axes = new_figure(1, len(panels), size=(3.4 * len(panels), 3.0), squeeze=False)
+    figure, axes = new_figure(1, len(panels), size=(3.3 * len(panels), 2.9), squeeze=False)
     for panel, (title, matrix) in zip(axes[0], panels.items(), strict=True):
         limit = np.abs(matrix).max() or 1
         picture = panel.imshow(matrix, cmap=SIGNED, vmin=-limit, vmax=limit)
@@ -74,9 +75,13 @@ def image_rows(
 ) -> Figure:
     """A labelled row of images for each entry. Larger values are darker, or red if signed."""
     count = len(next(iter(rows.values())))
-    figure, axes = new_figure(len(rows), size=(1.7 + 0.7 * count, 0.8 * len(rows)), squeeze=False)
+    side, margin = 0.7, 1.5  # in inches; set by hand, so that the columns line up
+    width = margin + side * count
+    figure = NotebookFigure(figsize=(width, side * len(rows)), dpi=100, facecolor="white")
+    figure.subplots_adjust(left=margin / width, right=1, bottom=0, top=1, hspace=0.03)
+    axes = figure.subplots(len(rows), squeeze=False)
     for panel, (label, images) in zip(axes[:, 0], rows.items(), strict=True):
-        panel.imshow(_mosaic(images, shape, count, SIGNED if signed else "gray_r"))
+        panel.imshow(_mosaic(images, shape, count, SIGNED if signed else "gray_r"), aspect="auto")
         panel.set_ylabel(label, rotation=0, ha="right", va="center")
         panel.set(xticks=[], yticks=[], frame_on=False)
     return figure
@@ -85,16 +90,15 @@ def image_rows(
 def banks(
     panels: Mapping[str, Array],
     shape: tuple[int, ...] | None = None,
-    colours: str = SIGNED,
     columns: int | None = None,
     width: float = 6.0,
 ) -> Figure:
     """Banks of filters side by side. Each filter is a row, and is drawn on its own scale.
 
-    shape: of one filter, if it is not square and grey.  colours: a colour map; by default, red is
-    positive and blue is negative.  width: of the figure, in inches.
+    shape: of one filter, if it is not square and grey.  width: of the figure, in inches.
+    Red is positive and blue is negative, unless the filters have colours of their own.
     """
-    mosaics = [_mosaic(W, shape, columns, colours) for W in panels.values()]
+    mosaics = [_mosaic(W, shape, columns, SIGNED) for W in panels.values()]
     aspect = max(len(mosaic) / mosaic.shape[1] for mosaic in mosaics)
     size = width, aspect * width / len(panels) + 0.35
     figure, axes = new_figure(1, len(panels), size=size, squeeze=False)
@@ -116,10 +120,12 @@ def _mosaic(
     scaled = (flat / np.where(largest > 0, largest, 1)).reshape(-1, *shape)
     level = scaled if colours == "gray_r" else (1 + scaled) / 2  # ink starts from 0, not from -1
     tiles = level if len(shape) == 3 else colormaps[colours](level)[..., :3]
-    H, W = shape[0] + 1, shape[1] + 1
+    zoom = max(1, 28 // max(shape))  # so that the lines between small tiles stay thin
+    tiles = tiles.repeat(zoom, axis=1).repeat(zoom, axis=2)
+    H, W = zoom * shape[0] + 1, zoom * shape[1] + 1
     mosaic = np.ones((math.ceil(len(flat) / columns) * H + 1, columns * W + 1, 3))
     for index, tile in enumerate(tiles):
         r, c = divmod(index, columns)
-        mosaic[r * H : (r + 1) * H + 1, c * W : (c + 1) * W + 1] = 0.75
+        mosaic[r * H : (r + 1) * H + 1, c * W : (c + 1) * W + 1] = 0.55
         mosaic[r * H + 1 : (r + 1) * H, c * W + 1 : (c + 1) * W] = tile
     return mosaic
