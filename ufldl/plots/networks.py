@@ -51,7 +51,7 @@ def activations(choices: Sequence[Activation]) -> Figure:
 
 def decisions(models: Mapping[str, Callable[[Array], Array]], X: Array, y: Array) -> Figure:
     """Points of the plane, over the class that each titled function would give each spot."""
-    figure, panels = new_figure(1, len(models), size=(3.8 * len(models), 3.6), squeeze=False)
+    figure, panels = new_figure(1, len(models), size=(3.2 * len(models), 3.3), squeeze=False)
     grid = np.meshgrid(*np.linspace(X.min(axis=0) - 0.2, X.max(axis=0) + 0.2, 250).T)
     K = y.max() + 1
     for axes, (title, predict) in zip(panels[0], models.items(), strict=True):
@@ -63,7 +63,7 @@ def decisions(models: Mapping[str, Callable[[Array], Array]], X: Array, y: Array
                 *X[y == k].T, s=12, color=COLOURS[k], marker=MARKERS[k], label=f"class {k}"
             )
         axes.set(xlabel="$x_1$", ylabel="$x_2$", title=title, aspect="equal")
-    panels[0, 0].legend(fontsize=9, loc="upper left")
+    panels[0, 0].legend(fontsize=8, loc="upper left")
     return figure
 
 
