@@ -172,6 +172,7 @@ def test_a_data_frames_columns_are_matched_by_name():
         ([[0], [1, 2]], [0, 1], "same length"),
         (pd.DataFrame({"sex": ["f", "m"]}), [0, 1], "Column 'sex'"),
         (np.eye(30), np.linspace(0, 1, 30), "linear regression"),
+        (np.ones((2001, 1)), np.arange(2001), "limit is 2,000"),
     ],
 )
 def test_bad_data_is_named(X, y, words):

@@ -6,6 +6,8 @@ import numpy as np
 
 from ufldl.arrays import Array
 
+MOST_CLASSES = 2000
+
 
 def column_names(X: Any) -> list[Any] | None:
     """The names of a data frame's columns."""
@@ -75,5 +77,10 @@ def encode_labels(y: Any, labels: Array) -> tuple[Array, Array]:
         raise ValueError(
             f"y holds {len(classes)} different values, not all whole numbers. "
             "They look like measurements, not classes: that calls for linear regression."
+        )
+    if len(classes) > MOST_CLASSES:
+        raise ValueError(
+            f"y holds {len(classes):,} different labels, and the limit is {MOST_CLASSES:,}. "
+            "Is it a column of names or measurements?"
         )
     return classes, positions
