@@ -55,6 +55,10 @@ def test_passes_at_and_near_the_corners_of_relu(width):
     assert check_gradient(relu_network, {"W": rng.normal(size=(6, width)), "b": np.zeros(width)}, X)
 
 
+def test_says_that_agreeing_on_zero_proves_little():
+    assert "stub" in check_gradient(lambda t: (0, 0 * t), np.ones(3)).message
+
+
 def test_passes_a_gradient_that_is_a_view_of_theta():
     assert check_gradient(lambda t: (np.sum(t**2) / 2, t), np.arange(4)).ok
 

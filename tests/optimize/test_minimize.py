@@ -96,6 +96,7 @@ def test_steps_back_from_an_infinite_cost(method):
         (lambda x: (x[0] ** 2 - x[1] ** 2, x * [2, -2, 0]), "saddle"),
         (lambda x: (np.sum(x**3), 3 * x**2), "saddle"),
         (lambda x: (0.0, np.ones(3)), "stub"),
+        (lambda x: bowl(x) if x[2] < 1 else (np.nan, x), "becomes NaN"),
     ],
 )
 def test_a_broken_objective_is_never_a_success(objective, words):

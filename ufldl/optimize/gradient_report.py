@@ -57,7 +57,10 @@ def describe(entries: list[Entry], size: int, examples: int | None) -> GradientR
         scope = f"in all {size} entries"
         if len(entries) < size:
             scope = f"in a sample of its {size} entries, and along random directions through all"
-        return GradientReport(True, f"The gradient agrees with the cost {scope}.", entries)
+        message = f"The gradient agrees with the cost {scope}."
+        if not any(entry.analytic for entry in entries):
+            message += " But every entry is zero, as a stub's would be. Check at a random theta."
+        return GradientReport(True, message, entries)
     place, group = _place(wrong, entries)
     sentences = [
         f"The gradient is wrong in {len(wrong)} of the {len(entries)} entries checked.",

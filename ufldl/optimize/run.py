@@ -56,6 +56,7 @@ class Run:
         self.started = time.perf_counter()
         self.first = self.current = self.best = function(function.start)
         self.evaluations = 1
+        self.hit_wall = False  # whether any trial was NaN or infinite
         require_finite(self.first.cost, "The cost")
         require_finite(self.first.gradient, "The gradient")
         self.bar = progress_bar(max_iter, "Training", progress)
@@ -88,7 +89,9 @@ class Run:
 
     def evaluate(self, x: Array) -> Point:
         point = self.probe(x)
-        if point.cost < self.best.cost and point.finite:
+        if not point.finite:
+            self.hit_wall = True
+        elif point.cost < self.best.cost:
             self.best = point
         return point
 

@@ -110,6 +110,11 @@ def _judge_shape(run: Run, stop: Stop, tolerance: float) -> Stop:
             "Start from small random values."
         )
     if stop.reason is Reason.STALLED and not bowl.depth <= allowed:
+        if run.hit_wall:
+            return _fault(
+                "The way downhill is blocked: the cost or the gradient becomes NaN or infinite. "
+                "Look for a log of 0 or an exp that overflows."
+            )
         return _fault(
             "No step lowers the cost, though the gradient is not zero. The cost may have a corner "
             f"here, the features may be badly scaled, or the gradient may be wrong. {ADVICE}"

@@ -29,7 +29,7 @@ def as_features(X: Any) -> Array:
     if array.ndim != 2:
         raise ValueError(
             f"X must have shape (m, n), one example a row, but has shape {array.shape}. "
-            "X.reshape(m, -1) flattens images, and makes one feature a column."
+            "For m examples, even if m is 1, use X.reshape(m, -1)."
         )
     if array.dtype.kind in "biuf":
         return array
