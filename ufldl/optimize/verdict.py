@@ -78,7 +78,8 @@ def _mismatch(point: Point, ratio: float, at_start: bool) -> str:
         return "The gradient does not match the cost. Is a term missing from one of them?"
     if ratio < 0:
         return "The gradient points downhill, so it or the cost has the wrong sign."
-    return f"The gradient does not match the cost: it is about {ratio:.2g} times the true slope."
+    rounded = float(f"{ratio:.2g}")
+    return f"The gradient does not match the cost: it is about {rounded:g} times the true slope."
 
 
 def _judge_shape(run: Run, stop: Stop, tolerance: float) -> Stop:
