@@ -29,6 +29,7 @@ lint: .venv/has-test .venv/has-lint
 	$(BIN)/mypy
 
 lessons: .venv/has-test
+	$(BIN)/ufldl download fashion-mnist
 	$(BIN)/python scripts/refresh_lessons.py
 	$(BIN)/python scripts/make_exercises.py
 
