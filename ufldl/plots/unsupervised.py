@@ -81,7 +81,8 @@ def image_rows(
     figure.subplots_adjust(left=margin / width, right=1, bottom=0, top=1, hspace=0.03)
     axes = figure.subplots(len(rows), squeeze=False)
     for panel, (label, images) in zip(axes[:, 0], rows.items(), strict=True):
-        panel.imshow(_mosaic(images, shape, count, SIGNED if signed else "gray_r"), aspect="auto")
+        mosaic = _mosaic(images, shape, count, SIGNED if signed else "gray_r")
+        panel.imshow(mosaic, aspect="auto", interpolation="nearest")
         panel.set_ylabel(label, rotation=0, ha="right", va="center")
         panel.set(xticks=[], yticks=[], frame_on=False)
     return figure
