@@ -4,13 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from ufldl import data, plots
+from ufldl import data
 from ufldl.arrays import Array
 from ufldl.data import Dataset
-from ufldl.experiments.outcome import Outcome
+from ufldl.experiments.outcome import Outcome, classifier_outcome
 from ufldl.models import softmax as softmax_model
 from ufldl.models.logistic import logistic_cost, sigmoid
-from ufldl.models.metrics import accuracy, confusion_matrix
 from ufldl.models.softmax import softmax_cost, softmax_probabilities
 from ufldl.optimize import Result, blocked, minimize, pin_last_class, with_last_class_pinned
 
@@ -56,27 +55,5 @@ def _standardized(dataset: Dataset) -> tuple[Array, Array]:
 
 
 def _outcome(dataset: Dataset, result: Result, theta: Array, P: Array, P_test: Array) -> Outcome:
-    train, test, names, shape = (
-        dataset.train,
-        dataset.test,
-        dataset.class_names,
-        dataset.image_shape,
-    )
-    predicted = P_test.argmax(axis=1)
-    return Outcome(
-        {
-            "train_size": len(train),
-            "test_size": len(test),
-            "train_accuracy": accuracy(P.argmax(axis=1), train.y),
-            "test_accuracy": accuracy(predicted, test.y),
-            "cost": result.cost,
-            "iterations": result.iterations,
-        },
-        {
-            "weights": lambda: plots.image_grid(theta[1:].T, names, shape, signed=True),
-            "confusion": lambda: plots.confusion(
-                confusion_matrix(predicted, test.y, len(names)), names
-            ),
-            "mistakes": lambda: plots.mistakes(test.X, test.y, P_test, names, shape),
-        },
-    )
+    templates = theta[1:].T.reshape(-1, *dataset.image_shape)
+    return classifier_outcome(dataset, result, templates, P, P_test, titles=dataset.class_names)

@@ -4,15 +4,12 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from matplotlib.figure import Figure
 
-from ufldl import plots
 from ufldl.arrays import Array, Parameters, map_arrays
 from ufldl.data import Dataset
-from ufldl.experiments.outcome import Outcome
+from ufldl.experiments.outcome import Outcome, classifier_outcome
 from ufldl.models import cnn as cnn_model
 from ufldl.models.activations import SIGMOID, TANH, Activation
-from ufldl.models.metrics import accuracy, confusion_matrix
 from ufldl.models.mlp import forward, initial_parameters, mlp_cost
 from ufldl.models.softmax import softmax_probabilities
 from ufldl.optimize import Result, Step, blocked, minimize, sgd
@@ -29,7 +26,7 @@ def mlp(dataset: Dataset) -> Outcome:
     result = train_mlp(start, train.X, train.y)
     P, P_test = (mlp_probabilities(result.theta, split.X) for split in (train, test))
     weights = result.theta["W1"].T[:100].reshape(-1, *dataset.image_shape)
-    return _outcome(dataset, result, weights, P, P_test)
+    return classifier_outcome(dataset, result, weights, P, P_test)
 
 
 def cnn(dataset: Dataset) -> Outcome:
@@ -38,7 +35,7 @@ def cnn(dataset: Dataset) -> Outcome:
     start = cnn_model.initial_parameters(dataset.image_shape, len(dataset.class_names))
     result = train_cnn(start, train, dataset.train.y)
     P, P_test = (cnn_model.cnn_probabilities(result.theta, images) for images in (train, test))
-    return _outcome(dataset, result, result.theta["W1"], P, P_test)
+    return classifier_outcome(dataset, result, result.theta["W1"], P, P_test)
 
 
 def train_mlp(start: Parameters, X: Array, y: Array, max_iter: int = 200) -> Result:
@@ -92,28 +89,4 @@ def train_cnn(start: Parameters, images: Array, y: Array) -> Result:
         learning_rate=0.1,
         annealing=0.5,
         momentum=lambda step: 0.5 if step < 20 else 0.95,
-    )
-
-
-def _outcome(dataset: Dataset, result: Result, weights: Array, P: Array, P_test: Array) -> Outcome:
-    test, names = dataset.test, dataset.class_names
-    predicted = P_test.argmax(axis=1)
-
-    def confusion() -> Figure:
-        return plots.confusion(confusion_matrix(predicted, test.y, len(names)), names)
-
-    return Outcome(
-        {
-            "train_size": len(dataset.train),
-            "test_size": len(test),
-            "train_accuracy": accuracy(P.argmax(axis=1), dataset.train.y),
-            "test_accuracy": accuracy(predicted, test.y),
-            "cost": result.cost,
-            "iterations": result.iterations,
-        },
-        {
-            "weights": lambda: plots.image_grid(weights, signed=True),
-            "confusion": confusion,
-            "mistakes": lambda: plots.mistakes(test.X, test.y, P_test, names, dataset.image_shape),
-        },
     )

@@ -1,10 +1,16 @@
 """What an exercise hands back to `ufldl run`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from matplotlib.figure import Figure
+
+from ufldl import plots
+from ufldl.arrays import Array
+from ufldl.data import Dataset
+from ufldl.models.metrics import accuracy, confusion_matrix
+from ufldl.optimize import Result
 
 
 @dataclass(frozen=True)
@@ -17,3 +23,32 @@ class Outcome:
 
     results: dict[str, Any]
     figures: dict[str, Callable[[], Figure]] = field(default_factory=dict)
+
+
+def classifier_outcome(
+    dataset: Dataset,
+    result: Result,
+    weights: Array,
+    P: Array,
+    P_test: Array,
+    titles: Sequence[str] | None = None,
+) -> Outcome:
+    """weights: images to draw.  P, P_test: the probabilities for the training and test sets."""
+    test, names = dataset.test, dataset.class_names
+    predicted = P_test.argmax(axis=1)
+    counts = confusion_matrix(predicted, test.y, len(names))
+    return Outcome(
+        {
+            "train_size": len(dataset.train),
+            "test_size": len(test),
+            "train_accuracy": accuracy(P.argmax(axis=1), dataset.train.y),
+            "test_accuracy": accuracy(predicted, test.y),
+            "cost": result.cost,
+            "iterations": result.iterations,
+        },
+        {
+            "weights": lambda: plots.image_grid(weights, titles, signed=True),
+            "confusion": lambda: plots.confusion(counts, names),
+            "mistakes": lambda: plots.mistakes(test.X, test.y, P_test, names, dataset.image_shape),
+        },
+    )
