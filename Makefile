@@ -34,8 +34,8 @@ lessons: .venv/has-test
 	$(BIN)/python scripts/make_exercises.py
 
 docs: .venv/has-docs docs/node_modules
-	$(BIN)/sphinx-build --quiet --fail-on-warning --conf-dir docs . docs/_build
-	@echo "The book is at docs/_build/index.html"
+	$(BIN)/sphinx-build --quiet --fail-on-warning --conf-dir docs . docs/_build/html
+	@echo "The book is at docs/_build/html/index.html"
 
 benchmark: .venv/has-benchmark
 	$(BIN)/python -m benchmarks
