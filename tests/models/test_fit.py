@@ -8,7 +8,7 @@ from sklearn.linear_model import LogisticRegression
 
 from ufldl import data
 from ufldl.models import logistic, softmax
-from ufldl.optimize import with_weight_decay
+from ufldl.optimize import blocked, minimize, with_weight_decay
 
 
 def problem(m=120, n=4, K=3, seed=0):
@@ -110,6 +110,20 @@ def test_more_columns_than_rows(n):
     assert model.result.converged, model.result.message
     assert cost(model.theta, X, y, 0.01) == pytest.approx(minimum, rel=1e-4)
     assert peak < 4 * X.size + 100e6
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("imbalance", [0, 6])
+def test_many_classes(imbalance):
+    rng = np.random.default_rng(0)
+    X = rng.standard_normal((12_000, 40), dtype=np.float32)
+    scores = X @ rng.normal(0, 0.6, (40, 90)) + np.linspace(0, imbalance, 90)
+    y = np.unique(np.argmax(scores + rng.gumbel(size=scores.shape), axis=1), return_inverse=True)[1]
+    model = softmax.fit(X, y)
+    assert model.result.converged
+    objective = with_weight_decay(blocked(softmax.softmax_cost), 1e-4)
+    further = minimize(objective, model.theta, data.add_intercept(X.astype(float)), y, max_iter=60)
+    assert further.history[0] == pytest.approx(further.cost, rel=1e-4)
 
 
 @pytest.mark.slow

@@ -10,7 +10,7 @@ from ufldl.optimize.differences import relative_error
 from ufldl.optimize.flat import FlatObjective
 from ufldl.optimize.parallel import mean_over_blocks
 
-BLOCK_BYTES = 3_000_000  # still in the cache when the gradient needs the rows again
+BLOCK_BYTES = 6_000_000  # still in the cache when the gradient needs the rows again
 PROBE_ROWS = 61  # a prime, so that it splits unevenly
 
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from contextvars import copy_context
+from contextvars import ContextVar, copy_context
 from functools import cache
 from importlib import import_module
 from itertools import pairwise
@@ -17,6 +17,8 @@ from ufldl.arrays import Theta, as_float, map_arrays
 
 T = TypeVar("T")
 Item = TypeVar("Item")
+
+_cores: ContextVar[int | None] = ContextVar("cores", default=None)
 
 
 def map_blocks(function: Callable[[slice], T], m: int, rows: int) -> list[T]:
@@ -56,14 +58,27 @@ def on_all_cores(function: Callable[[Item], T], items: Sequence[Item]) -> Iterat
     if len(items) == 1:
         yield map(function, items)
         return
-    context = copy_context()  # carries np.errstate into the threads
-    with one_blas_thread() as usual_threads:
-        # BLAS has already worked out how many cores we may use, from OMP_NUM_THREADS and the like.
-        pool = ThreadPoolExecutor(max(usual_threads, default=os.cpu_count()))
+    with cores_to_ourselves() as cores:
+        context = copy_context()  # carries np.errstate into the threads
+        context.run(_cores.set, 1)  # which must not start crowds of their own
+        pool = ThreadPoolExecutor(cores)
         try:
             yield pool.map(lambda item: context.copy().run(function, item), items)
         finally:
             pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def cores_to_ourselves() -> Iterator[int]:
+    """Hold BLAS to one thread, since its idle threads spin. Yields the cores that we may use."""
+    with one_blas_thread() as usual_threads:
+        # BLAS has already worked that out, from OMP_NUM_THREADS and the like.
+        cores = _cores.get() or max(usual_threads, default=os.cpu_count() or 1)
+        token = _cores.set(cores)
+        try:
+            yield cores
+        finally:
+            _cores.reset(token)
 
 
 @contextmanager

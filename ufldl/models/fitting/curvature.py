@@ -13,7 +13,7 @@ import scipy
 
 from ufldl.arrays import Array
 from ufldl.models.fitting.design import Design
-from ufldl.optimize.parallel import map_blocks, on_all_cores
+from ufldl.optimize.parallel import map_blocks, mean_over_blocks, on_all_cores
 
 FACTOR_BYTES = 32_000_000  # for all the Cholesky factors together
 SAMPLE_BYTES = 10_000_000  # for the rows from which one is estimated
@@ -52,13 +52,13 @@ class _Block(NamedTuple):
     dense: Array
     triangle: Array
     diagonal: Array
-    whitens: bool  # false if there were too many columns for a triangle
+    whitens: bool  # false if there were too many columns to make or to measure a triangle
 
 
 class SampledCurvature:
     """Each class's own block of the Hessian, estimated from the rows that matter most to it.
 
-    The classes share one block when they are alike, at theta = 0, or too many for the memory.
+    The classes share one block when they are alike, at theta = 0, or too many to measure apart.
     """
 
     exact = False
@@ -83,11 +83,15 @@ class SampledCurvature:
         P = np.concatenate(map_blocks(probabilities_in, len(self.rows), design.block_rows))
         Y = y[self.rows, None] == (np.arange(K) if K > 1 else 1)
         # A confident mistake has slope but no curvature, which would ask for an endless step.
-        doubts = np.maximum(P * (1 - P), 0.05 * np.abs(P - Y))
-        separate = theta.any() and K * n * design.row_bytes <= 2 * FACTOR_BYTES
+        doubts = np.maximum(P * (1 - P), 0.05 * np.abs(P - Y)) + 1e-20
+        enough_rows = len(self.rows) >= min(design.m, 4 * n * K)
+        separate = theta.any() and enough_rows and K * n * design.row_bytes <= 2 * FACTOR_BYTES
         groups = [slice(k, k + 1) for k in range(K)] if separate else [slice(0, K)]
         with on_all_cores(lambda group: self._block(group, doubts), groups) as blocks:
             self.blocks = list(blocks)
+        self.size, self.offset = np.ones(K), np.zeros((1, K))
+        if theta.any() and not separate:
+            self._tell_classes_apart(doubts)
         sharpest = max(block.diagonal[1:].max() ** 2 for block in self.blocks)
         # Whatever the blocks leave out, nothing is flatter than the decay.
         self.flatness = sharpest / max(decay, 1e-30)
@@ -95,15 +99,33 @@ class SampledCurvature:
             self.flatness = min(self.flatness, _isolation(P))
 
     def move(self, u: Array) -> Array:
-        return self._centred(self._divide(u.reshape(self.shape), transposed=True)).ravel()
+        move = self._divide(u.reshape(self.shape), transposed=True) / self.size
+        move[0] -= (self.offset * move[1:]).sum(axis=0)
+        return self._centred(move).ravel()
 
     def slope(self, gradient: Array) -> Array:
-        return self._divide(self._centred(gradient.reshape(self.shape)), transposed=False).ravel()
+        slope = self._centred(gradient.reshape(self.shape)) / self.size
+        slope[1:] -= self.offset * slope[0]
+        return self._divide(slope, transposed=False).ravel()
+
+    def _tell_classes_apart(self, doubts: Array) -> None:
+        """Adapt a shared block to each class: how much doubt it has, and where those rows lie."""
+        weights = doubts / self.chance[:, None].astype(doubts.dtype)
+        _, sums = mean_over_blocks(
+            lambda block: (0, self.design[self.rows[block]].T @ weights[block]),
+            len(self.rows),
+            self.design.block_rows,
+        )
+        shared = sums.mean(axis=1, keepdims=True)
+        sums = sums + 0.01 * shared  # so that a class with no doubts stays near the others
+        self.size = np.sqrt(sums[0] / shared[0])
+        self.offset = sums[1:] / sums[0] - shared[1:] / shared[0]
 
     def _block(self, classes: slice, doubts: Array) -> _Block:
         design = self.design
-        weight = (doubts[:, classes].mean(axis=1) + 1e-30) / self.chance / design.m
-        count = max(min(max(2000, 8 * design.n), SAMPLE_BYTES // design.row_bytes), 20)
+        weight = doubts[:, classes].mean(axis=1) / self.chance / design.m
+        wanted = max(2000, 8 * design.n) * (classes.stop - classes.start)
+        count = max(min(wanted, SAMPLE_BYTES // design.row_bytes), 20)
         chosen, chance = _sample(weight * design.leverage[self.rows], count)
         A = design[self.rows[chosen]]
         A *= np.sqrt(weight[chosen] / chance).astype(A.dtype)[:, None]
@@ -113,6 +135,7 @@ class SampledCurvature:
         diagonal[1:] += self.decay
         diagonal[diagonal == 0] = 1
         whitens = matters.sum() ** 2 * A.itemsize <= FACTOR_BYTES / 2
+        whitens &= len(chosen) >= min(matters.sum(), design.m / 2)
         dense = np.flatnonzero(matters & whitens)
         A = A.take(dense, axis=1)
         hessian = A.T @ A

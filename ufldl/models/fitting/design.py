@@ -9,6 +9,8 @@ from ufldl.arrays import Array
 from ufldl.optimize.blocks import rows_per_block
 from ufldl.optimize.parallel import map_blocks
 
+BLOCK_SCORES = 64_000  # few enough to stay in the cache through the softmax
+
 
 class Design:
     """design[rows] gives those rows of the matrix. They are built on demand unless `keep` is set.
@@ -17,12 +19,12 @@ class Design:
     `moments` holds the mean square of each column.
     """
 
-    def __init__(self, X: Array, centre: Array, dtype: DTypeLike, keep: bool) -> None:
+    def __init__(self, X: Array, centre: Array, dtype: DTypeLike, K: int, keep: bool) -> None:
         self.X, self.dtype = X, np.dtype(dtype)
         self.centre = centre.astype(np.result_type(X.dtype, dtype))
         self.m, self.n = len(X), X.shape[1] + 1
         self.row_bytes = self.n * self.dtype.itemsize
-        self.block_rows = rows_per_block(self.row_bytes, least=32)
+        self.block_rows = min(rows_per_block(self.row_bytes, least=32), BLOCK_SCORES // K)
         self.kept = np.empty((self.m, self.n), dtype) if keep else None
         squares = np.zeros(self.n)
         with np.errstate(all="ignore"):  # NaN and overflow show in the moments
@@ -56,5 +58,8 @@ class Design:
 
 def typical_row(X: Array) -> Array:
     """The median of a few rows: it shrugs off outliers, and cancels a constant column exactly."""
+    if X.shape[1] > 1000:  # so many small errors would add up to a large one, so take the mean
+        with np.errstate(all="ignore"):
+            return X.mean(axis=0, dtype=float).astype(np.result_type(X.dtype, np.float32))
     few = np.sort(X[:: -(-len(X) // 33)], axis=0)
     return few[len(few) // 2].copy()

@@ -10,11 +10,12 @@ from ufldl.arrays import Array
 from ufldl.models.fitting.classifier import Classifier, Family
 from ufldl.models.fitting.curvature import ExactCurvature, SampledCurvature
 from ufldl.models.fitting.design import Design, typical_row
+from ufldl.models.fitting.row_space import row_space
 from ufldl.models.fitting.tables import as_features, column_names, encode_labels, refuse_non_finite
 from ufldl.models.inputs import one_per_example
-from ufldl.optimize import Result, with_weight_decay
+from ufldl.optimize import Result, Step, with_weight_decay
 from ufldl.optimize.flat import FlatObjective
-from ufldl.optimize.parallel import map_blocks, mean_over_blocks
+from ufldl.optimize.parallel import cores_to_ourselves, map_blocks, mean_over_blocks
 from ufldl.optimize.preconditioned import FIRST_ROUND, Curvature, PreconditionedSearch
 from ufldl.optimize.run import Reason, Run, Stop
 from ufldl.optimize.wrappers import require_decay
@@ -34,10 +35,14 @@ def fit_classifier(family: Family, X: Any, y: Any, decay: float, max_iter: int) 
         raise ValueError(
             f"Logistic regression takes two classes, but y holds {len(classes)}. Use softmax.fit."
         )
-    shape = (features.shape[1] + 1,) + (() if family.binary else (len(classes),))
-    trainer = _Trainer(family, require_decay(decay), shape, max_iter, names)
+    trainer = _Trainer(family, require_decay(decay), len(classes), max_iter, names)
     centre = typical_row(features)
-    result = trainer.train(features, centre, labels, on_disk=isinstance(X, np.memmap))
+    if smaller := row_space(features, centre, decay):
+        result = trainer.train(smaller.features, np.zeros(len(labels)), labels, on_disk=False)
+        theta = np.concatenate([result.theta[:1], smaller.weights(result.theta[1:])])
+        result = replace(result, theta=theta)
+    else:
+        result = trainer.train(features, centre, labels, on_disk=isinstance(X, np.memmap))
     result.theta[0] -= centre @ result.theta[1:]  # back to the units of X
     return Classifier(result.theta, classes, result, family, names)
 
@@ -46,23 +51,23 @@ def fit_classifier(family: Family, X: Any, y: Any, decay: float, max_iter: int) 
 class _Trainer:
     family: Family
     decay: float
-    shape: tuple[int, ...]
+    K: int
     max_iter: int
     names: list[Any] | None
 
     def train(self, X: Array, centre: Array, y: Array, on_disk: bool) -> Result:
-        theta = np.zeros(self.shape)
+        theta = np.zeros(X.shape[1] + 1 if self.family.binary else (X.shape[1] + 1, self.K))
         small = len(X) * theta.size <= 2e6 and X.size <= 1e6
         if not small:
-            design = Design(X, centre, np.float32, keep=not on_disk)
+            design = Design(X, centre, np.float32, self.K, keep=not on_disk)
             # float32 loses directions flatter than this, unless the decay props them up.
             if 3e-6 * design.moments[1:].max() <= self.decay:
                 result, reason = self._descend(design, y, theta, TOLERANCE)
-                if result.converged or reason is not Reason.STALLED:
+                if reason is not Reason.STALLED:
                     return result
                 theta = result.theta
             del design
-        design = Design(X, centre, np.float64, keep=small)
+        design = Design(X, centre, np.float64, self.K, keep=small)
         if not np.isfinite(design.moments).all():
             refuse_non_finite(X, self.names)
         return self._descend(design, y, theta, FINE_TOLERANCE if small else WARY_TOLERANCE)[0]
@@ -71,10 +76,10 @@ class _Trainer:
         self, design: Design, y: Array, theta: Array, tolerance: float
     ) -> tuple[Result, Reason]:
         count = min(design.m // 8, REHEARSAL_BYTES // design.row_bytes)
-        if count >= max(2000, 4 * design.n) and self.max_iter and not theta.any():
+        if count >= max(2000, 4 * design.n, theta.size / 2) and self.max_iter and not theta.any():
             # The first steps are rough, and a few rows guide them as well as all would.
             rows = np.sort(np.random.default_rng(0).choice(design.m, count, replace=False))
-            few = Design(design.X[rows], design.centre, design.dtype, keep=True)
+            few = Design(design.X[rows], design.centre, design.dtype, self.K, keep=True)
             rehearsal = replace(self, max_iter=REHEARSAL_ITERATIONS)
             result, reason = rehearsal._search(few, y[rows], theta, TOLERANCE, REHEARSAL_ITERATIONS)
             del few
@@ -104,20 +109,23 @@ class _Trainer:
         def trust(x: Array, move: Array) -> bool:
             return not self._unsettled(design, x, move)
 
-        def stop_if_separable(step: Any) -> None:
+        def watch(step: Step) -> None:
             # Any example on the wrong side would cost at least log 2 on its own.
-            if step.cost * design.m < math.log(2) / 100:
+            if not self.decay and step.cost * design.m < math.log(2) / 100:
                 raise Stop(Reason.FAULT, f"The classes can be separated perfectly. {NO_MINIMUM}")
+            if design.dtype == np.float32 and step.cost < 1e-3:
+                raise Stop(Reason.STALLED, "float32 cannot tell such probabilities from 1.")
 
         function = FlatObjective(with_weight_decay(cost, self.decay), theta, ())
-        run = Run(function, self.max_iter, callback=None if self.decay else stop_if_separable)
+        run = Run(function, self.max_iter, callback=watch)
         search = PreconditionedSearch(run, measure, trust, tolerance)
 
         def descend() -> Stop:
             run.accept(run.first)
             return self._account(search, search.descend_in_rounds(first_round))
 
-        stop = run.drive(descend)
+        with cores_to_ourselves():
+            stop = run.drive(descend)
         return run.result(stop), stop.reason
 
     def _unsettled(self, design: Design, x: Array, move: Array) -> bool:
