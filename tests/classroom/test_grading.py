@@ -8,11 +8,13 @@ import time
 import nbformat
 import psutil
 import pytest
+from click.testing import CliRunner
 from nbgrader.api import Gradebook
 
 from tests.classroom import small_lesson
 from tests.classroom.small_lesson import NAME, code, exercise, write_lesson
 from tests.classroom.students import HEAD, WRONG_SIGN, Copy
+from ufldl.cli import main
 
 pytestmark = pytest.mark.slow
 
@@ -190,3 +192,11 @@ def test_refusals_name_their_cause(instructor):
     assert "format 2" in instructor.run("grade", bare, fails=True)
     settings.unlink()
     assert "is not a course" in instructor.run("grade", bare, fails=True)
+
+
+@pytest.mark.slow
+def test_assigning_works_in_an_environment_that_is_not_activated(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    arguments = ["assign", "linear_regression", "--course", str(tmp_path / "course")]
+    result = CliRunner().invoke(main, arguments)
+    assert result.exit_code == 0, result.output

@@ -25,6 +25,7 @@ def assign_lessons(paths: Sequence[Path], root: Path) -> Iterator[str]:
     lessons = [_assignable(path) for path in paths]
     sources = [source_notebook(lesson) for lesson in lessons]  # any fault shows before any change
     layout = Layout(Course.create(root))
+    layout.gradebook().close()  # makes it, if this is a new course
     for lesson, source in zip(lessons, sources, strict=True):
         assignment = Assignment(layout, lesson.name)
         target = assignment.path("source")

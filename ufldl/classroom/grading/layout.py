@@ -1,5 +1,7 @@
 """A course as nbgrader sees it: its configuration, its folders and its gradebook."""
 
+import os
+import sysconfig
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -33,6 +35,11 @@ class Layout:
         return Path(self.folders.format_path(step_folder, student, assignment))
 
     def gradebook(self) -> Gradebook:
+        # To make a new one nbgrader runs `alembic`, which is off the PATH unless the environment
+        # has been activated.
+        scripts = sysconfig.get_path("scripts")
+        if scripts not in os.get_exec_path():
+            os.environ["PATH"] = os.pathsep.join([scripts, *os.get_exec_path()])
         return Gradebook(self.folders.db_url, self.folders.course_id or "default_course")
 
     def assignments(self) -> list["Assignment"]:
