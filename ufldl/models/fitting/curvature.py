@@ -12,6 +12,7 @@ import numpy as np
 import scipy
 
 from ufldl.arrays import Array
+from ufldl.models.fitting.classifier import Family
 from ufldl.models.fitting.design import Design
 from ufldl.optimize.parallel import map_blocks, mean_over_blocks, on_all_cores
 
@@ -154,6 +155,25 @@ class SampledCurvature:
     def _centred(matrix: Array) -> Array:
         """Without the shift of all classes alike, which changes no probability."""
         return matrix - matrix.mean(axis=1, keepdims=True) if matrix.shape[1] > 1 else matrix
+
+
+def unsettled(family: Family, design: Design, x: Array, move: Array) -> bool:
+    """Whether some row bends the cost now, but would bend it far less after the move.
+
+    Such a row can make the cost look like a tight bowl when it is really a long slide.
+    """
+    both = np.hstack([x.reshape(design.n, -1), move.reshape(design.n, -1)]).astype(design.dtype)
+
+    def in_block(rows: slice) -> bool:
+        scores, change = np.hsplit(design[rows] @ both, 2)
+        if np.abs(change).max() < 0.25:
+            return False
+        if family.binary:
+            scores, change = np.hstack([scores, -scores]), np.hstack([change, -change])
+        before, after = (family.probabilities(s) for s in (scores, scores + change))
+        return bool((after < before / 2).any())
+
+    return any(map_blocks(in_block, design.m, design.block_rows))
 
 
 def _isolation(P: Array) -> float:

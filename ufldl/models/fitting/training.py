@@ -8,14 +8,14 @@ import numpy as np
 
 from ufldl.arrays import Array
 from ufldl.models.fitting.classifier import Classifier, Family
-from ufldl.models.fitting.curvature import ExactCurvature, SampledCurvature
+from ufldl.models.fitting.curvature import ExactCurvature, SampledCurvature, unsettled
 from ufldl.models.fitting.design import Design, typical_row
 from ufldl.models.fitting.row_space import row_space
 from ufldl.models.fitting.tables import as_features, column_names, encode_labels, refuse_non_finite
 from ufldl.models.inputs import one_per_example
 from ufldl.optimize import Result, Step, with_weight_decay
 from ufldl.optimize.flat import FlatObjective
-from ufldl.optimize.parallel import cores_to_ourselves, map_blocks, mean_over_blocks
+from ufldl.optimize.parallel import cores_to_ourselves, mean_over_blocks
 from ufldl.optimize.preconditioned import FIRST_ROUND, Curvature, PreconditionedSearch
 from ufldl.optimize.run import Reason, Run, Stop
 from ufldl.optimize.wrappers import require_decay
@@ -25,6 +25,10 @@ WARY_TOLERANCE = 3e-6  # with next to no decay, when the estimate of the gap is 
 FINE_TOLERANCE = 1e-11  # for a problem so small that the extra digits cost next to nothing
 REHEARSAL_ITERATIONS = 10
 REHEARSAL_BYTES = 24_000_000
+NO_MINIMUM = (
+    "With no penalty there is then no minimum: larger weights always cost less. The predicted "
+    "labels are usable, but the probabilities are overconfident. Set weight_decay above 0."
+)
 
 
 def fit_classifier(family: Family, X: Any, y: Any, decay: float, max_iter: int) -> Classifier:
@@ -107,7 +111,7 @@ class _Trainer:
             return SampledCurvature(design, y, weights, self.family.probabilities, self.decay)
 
         def trust(x: Array, move: Array) -> bool:
-            return not self._unsettled(design, x, move)
+            return not unsettled(self.family, design, x, move)
 
         def watch(step: Step) -> None:
             # Any example on the wrong side would cost at least log 2 on its own.
@@ -128,24 +132,6 @@ class _Trainer:
             stop = run.drive(descend)
         return run.result(stop), stop.reason
 
-    def _unsettled(self, design: Design, x: Array, move: Array) -> bool:
-        """Whether some row bends the cost now, but would bend it far less after the move.
-
-        Such a row can make the cost look like a tight bowl when it is really a long slide.
-        """
-        both = np.hstack([x.reshape(design.n, -1), move.reshape(design.n, -1)]).astype(design.dtype)
-
-        def unsettled(rows: slice) -> bool:
-            scores, change = np.hsplit(design[rows] @ both, 2)
-            if np.abs(change).max() < 0.25:
-                return False
-            if self.family.binary:
-                scores, change = np.hstack([scores, -scores]), np.hstack([change, -change])
-            before, after = (self.family.probabilities(s) for s in (scores, scores + change))
-            return bool((after < before / 2).any())
-
-        return any(map_blocks(unsettled, design.m, design.block_rows))
-
     def _account(self, search: PreconditionedSearch, stop: Stop) -> Stop:
         """The true account of why the search stopped."""
         if stop.reason in (Reason.FAULT, Reason.CALLER):
@@ -161,9 +147,3 @@ class _Trainer:
                 "A few rows lie very far from the rest. Are they errors, or codes for 'missing'?"
             )
         return Stop(stop.reason, f"Not known to be at the minimum. {stop.message} {advice}")
-
-
-NO_MINIMUM = (
-    "With no penalty there is then no minimum: larger weights always cost less. The predicted "
-    "labels are usable, but the probabilities are overconfident. Set weight_decay above 0."
-)
