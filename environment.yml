@@ -5,10 +5,10 @@ channels:
 dependencies:
   - python=3.13
   - click>=8.2
-  - matplotlib-base>=3.9
+  - matplotlib-base>=3.10
   - numpy>=2.0
-  - platformdirs
-  - requests
+  - platformdirs>=4.2
+  - requests>=2.32
   - scipy>=1.15
   - threadpoolctl>=3.5
   - tqdm>=4.66

@@ -49,8 +49,9 @@ def test_passes_at_a_minimum_and_on_badly_scaled_columns():
 
 
 @pytest.mark.parametrize("width", [3, 300])
-def test_passes_at_and_near_the_corners_of_relu(width):
-    rng = np.random.default_rng(0)
+@pytest.mark.parametrize("seed", range(4))
+def test_passes_at_and_near_the_corners_of_relu(width, seed):
+    rng = np.random.default_rng(seed)
     X = np.vstack([np.zeros(6), rng.standard_normal((50, 6))])
     assert check_gradient(relu_network, {"W": rng.normal(size=(6, width)), "b": np.zeros(width)}, X)
 

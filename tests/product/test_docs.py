@@ -17,7 +17,9 @@ def examples(page):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("page", filter(examples, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if examples(page)], ids=lambda page: page.name
+)
 def test_examples(page, tmp_path):
     script = tmp_path / "example.py"
     script.write_text("\n".join(code for code, _ in examples(page)), encoding="utf-8")

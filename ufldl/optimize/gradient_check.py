@@ -74,7 +74,8 @@ class _Ruler:
         gaps = np.pad(np.abs(np.diff(slopes)), 1, mode="edge")
         doubt = np.maximum(gaps[:-1], gaps[1:]) + rounding
         best = int(np.argmin(doubt))
-        allowed = tolerance + 3 * doubt[best] + _corner(kinks[kinks > 10 * rounding]) * 0.51
+        corner = _corner((kinks + 3 * rounding)[kinks > 10 * rounding])
+        allowed = tolerance + 3 * doubt[best] + 0.51 * corner  # half, and a hair
         agrees = abs(slopes[best] - claimed) <= allowed < np.inf
         return _Slope(float(slopes[best]), steps[best], bool(agrees))
 
