@@ -1,3 +1,4 @@
+import gc
 import tracemalloc
 
 import numpy as np
@@ -215,3 +216,17 @@ def test_says_so_when_it_runs_out_of_iterations():
     result = softmax.fit(*problem(), max_iter=1).result
     assert not result.converged
     assert "limit of 1 iterations" in result.message
+
+
+def test_the_working_copy_is_freed_without_the_garbage_collector():
+    X, y = problem(20_000, 60)
+    gc.disable()
+    tracemalloc.start()
+    try:
+        softmax.fit(X[:1000], y[:1000])  # loads SciPy's modules
+        before = tracemalloc.get_traced_memory()[0]
+        softmax.fit(X, y)
+        assert tracemalloc.get_traced_memory()[0] - before < X.size
+    finally:
+        tracemalloc.stop()
+        gc.enable()

@@ -42,8 +42,8 @@ class PreconditionedSearch(Search):
         trust: Callable[[Array, Array], bool],
         tolerance: float,
     ) -> None:
-        corrections = int(np.clip(MEMORY_BYTES // (2 * run.first.x.nbytes), 3, 100))
-        super().__init__(run, "lbfgs", corrections, gradient_tol=0)
+        super().__init__(run, "lbfgs", corrections=1, gradient_tol=0)
+        self.most_corrections = int(np.clip(MEMORY_BYTES // (2 * run.first.x.nbytes), 3, 100))
         self.measure, self.trust, self.tolerance = measure, trust, tolerance
         self.gap = np.inf  # the estimate of how far the cost can still fall
         self.flatness = 1.0
@@ -52,6 +52,7 @@ class PreconditionedSearch(Search):
     def descend_in_rounds(self, first_round: int = FIRST_ROUND) -> Stop:
         self.round_length = first_round
         while True:
+            self.corrections = min(self.round_length, self.most_corrections)
             self.curvature = self.measure(self.run.current.x)
             self.forecasts: list[tuple[float, float]] = []  # (cost, half the squared slope)
             self.sloped: tuple[Array | None, Array] = None, np.empty(0)

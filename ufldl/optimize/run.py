@@ -70,7 +70,7 @@ class Run:
         try:
             return method()
         except Stop as stop:
-            return stop
+            return stop.with_traceback(None)  # whose frames would keep the data in memory
         except KeyboardInterrupt:
             self.current = self.best
             message = "Interrupted. The result holds the best point so far."

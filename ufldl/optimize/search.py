@@ -46,7 +46,7 @@ class Search:
             if self.run.best.cost < self.run.current.cost:  # found by a line search that gave up
                 self._arrive(self.run.best)
         except Stop as stop:
-            return stop
+            return stop.with_traceback(None)  # whose frames would keep the data in memory
         return _stalled()
 
     def require_work_left(self) -> None:
