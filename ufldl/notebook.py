@@ -7,7 +7,6 @@ from contextlib import redirect_stdout
 from numbers import Real
 from typing import Any
 
-import ipywidgets
 from IPython.core.formatters import format_display_data
 from IPython.display import display
 
@@ -27,9 +26,11 @@ def slider(function: Callable[..., Any], /, **choices: Iterable[Any]) -> None:
     A slider steps through the values given. It starts at the argument's default if that is
     one of them, and otherwise at the first.
     """
+    import ipywidgets  # here, so that the exercises work in a Jupyter that lacks it
+
     parameters = inspect.signature(function).parameters
     sliders = {
-        name: _selection_slider(name, list(values), parameters.get(name))
+        name: ipywidgets.SelectionSlider(**_settings(name, list(values), parameters.get(name)))
         for name, values in choices.items()
     }
     frame = ipywidgets.Output()
@@ -46,19 +47,19 @@ def slider(function: Callable[..., Any], /, **choices: Iterable[Any]) -> None:
     display(bundle, raw=True)
 
 
-def _selection_slider(
-    name: str, values: list[Any], parameter: inspect.Parameter | None
-) -> ipywidgets.SelectionSlider:
+def _settings(name: str, values: list[Any], parameter: inspect.Parameter | None) -> dict[str, Any]:
     if not values:
         raise ValueError(f"The slider for {name} has no values to choose from.")
-    return ipywidgets.SelectionSlider(
-        description=name,
-        options=[(f"{v:g}" if isinstance(v, Real) else str(v), v) for v in values],
-        index=values.index(parameter.default) if parameter and parameter.default in values else 0,
-        continuous_update=False,
-        style={"description_width": "initial"},
-        layout={"width": "32em"},
-    )
+    return {
+        "description": name,
+        "options": [(f"{v:g}" if isinstance(v, Real) else str(v), v) for v in values],
+        "index": values.index(parameter.default)
+        if parameter and parameter.default in values
+        else 0,
+        "continuous_update": False,
+        "style": {"description_width": "initial"},
+        "layout": {"width": "32em"},
+    }
 
 
 def _outputs_of(function: Callable[..., Any], arguments: dict[str, Any]) -> list[dict[str, Any]]:

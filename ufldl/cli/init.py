@@ -1,6 +1,7 @@
 """`ufldl init`: a learner's own copy of the course."""
 
 import shutil
+from importlib.util import find_spec
 from pathlib import Path
 
 import click
@@ -18,6 +19,8 @@ def init(folder: Path) -> None:
     click.echo(f"Copied {copied} notebooks to {folder}.")
     if copied < len(notebooks):
         click.echo(f"Left {len(notebooks) - copied} that were there already.")
+    if missing := [name for name in ("jupyterlab", "ipywidgets", "pandas") if not find_spec(name)]:
+        click.echo(f"To run them all, you also need: pip install {' '.join(missing)}")
     click.echo("Run `jupyter lab` in that folder, and open 00_start_here.ipynb.")
 
 
