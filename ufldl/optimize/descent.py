@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ufldl.arrays import Array, Objective, Theta
-from ufldl.optimize.flat import FlatObjective
+from ufldl.optimize.flat import FlatObjective, Point
 from ufldl.optimize.result import Result
 from ufldl.optimize.run import Callback, Reason, Run, Stop
 from ufldl.optimize.verdict import judge
@@ -45,7 +45,7 @@ def gradient_descent(
         while run.iterations < max_iter and run.current.steepness > vanished:
             x, _, gradient = run.current
             point = run.evaluate(descent_step(x, gradient, learning_rate))
-            if not point.finite or point.cost > 1e12 * max(1, abs(run.first.cost)):
+            if blown_up(run, point):
                 run.current = run.best
                 return diverged(learning_rate)
             run.accept(point)
@@ -57,6 +57,10 @@ def gradient_descent(
 def require_learning_rate(learning_rate: float) -> None:
     if not 0 < learning_rate < math.inf:
         raise ValueError(f"The learning rate must be a positive number, not {learning_rate!r}.")
+
+
+def blown_up(run: Run, point: Point) -> bool:
+    return not point.finite or point.cost > 1e12 * max(1, abs(run.first.cost))
 
 
 def diverged(learning_rate: float) -> Stop:

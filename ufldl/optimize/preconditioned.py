@@ -47,9 +47,8 @@ class PreconditionedSearch(Search):
         self.measure, self.trust, self.tolerance = measure, trust, tolerance
         self.gap = np.inf  # the estimate of how far the cost can still fall
         self.flatness = 1.0
-        self.round_length = FIRST_ROUND
 
-    def descend_in_rounds(self, first_round: int = FIRST_ROUND) -> Stop:
+    def descend_in_rounds(self, first_round: int) -> Stop:
         self.round_length = first_round
         while True:
             self.corrections = min(self.round_length, self.most_corrections)

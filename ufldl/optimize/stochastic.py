@@ -8,7 +8,7 @@ import numpy as np
 
 from ufldl.arrays import Array, Objective, Theta
 from ufldl.optimize.blocks import lengths_clash, take_rows
-from ufldl.optimize.descent import TOLERANCE, diverged, require_learning_rate
+from ufldl.optimize.descent import TOLERANCE, blown_up, diverged, require_learning_rate
 from ufldl.optimize.flat import FlatObjective, Point
 from ufldl.optimize.parallel import split
 from ufldl.optimize.result import Result
@@ -74,14 +74,14 @@ def sgd(
         for step, (epoch, rows) in enumerate(schedule, start=1):
             batch = take_rows(data, rows)
             point = _visit(run, x, batch)
-            if _blown_up(run, point):
+            if blown_up(run, point):
                 return _back_off(run, batch, learning_rate)
             if step > 1:  # the start is already on record
                 run.accept(point)
             rate, carried = learning_rate * annealing**epoch, _momentum_at(step, momentum)
             x, velocity = momentum_step(x, velocity, point.gradient, rate, carried)
         point = _visit(run, x, function.data)
-        if _blown_up(run, point):
+        if blown_up(run, point):
             return _back_off(run, yardstick, learning_rate)
         run.accept(point)
         return _account(run, learning_rate)
@@ -98,10 +98,6 @@ def _visit(run: Run, x: Array, batch: Sequence[Any]) -> Point:
     if cost <= run.first.cost and point.finite:
         run.best = point
     return point
-
-
-def _blown_up(run: Run, point: Point) -> bool:
-    return not point.finite or point.cost > 1e12 * max(1, abs(run.first.cost))
 
 
 def _back_off(run: Run, batch: Sequence[Any], learning_rate: float) -> Stop:
