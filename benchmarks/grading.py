@@ -20,9 +20,9 @@ import nbformat
 from nbgrader.api import Gradebook
 
 from benchmarks.harness import Row, race
-from tests.classroom.students import RIGHT, WRONG_SIGN, Copy
+from tests.classroom.grading.students import RIGHT, WRONG_SIGN, Copy
 from ufldl.classroom.grading.assign import assign_lessons
-from ufldl.classroom.lessons import find_lesson
+from ufldl.classroom.syllabus import find_lesson
 
 LESSON = find_lesson("softmax_regression")
 NAME = LESSON.stem

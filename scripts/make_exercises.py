@@ -6,7 +6,7 @@ python scripts/make_exercises.py [LESSON...]
 import sys
 
 from ufldl.classroom.editions.exercise_edition import write_edition
-from ufldl.classroom.lessons import all_lessons, find_lesson
+from ufldl.classroom.syllabus import all_lessons, find_lesson
 
 REPORTS = {
     "written": "written",

@@ -54,7 +54,9 @@ def clean(notebook: NotebookNode) -> None:
     for cell in notebook.cells:
         seen[cell.source] += 1
         cell.id = hashlib.sha256(f"{seen[cell.source]} {cell.source}".encode()).hexdigest()[:8]
-        cell.metadata = {"tags": cell.metadata.tags} if cell.metadata.get("tags") else {}
+        cell.metadata = {
+            key: cell.metadata[key] for key in ("alt", "tags") if cell.metadata.get(key)
+        }
         if cell.cell_type == "code":
             cell.outputs = clean_outputs(cell.outputs)
 

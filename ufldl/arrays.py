@@ -1,4 +1,4 @@
-"""The types that the whole package shares, and the two ways it handles parameters."""
+"""The types that the whole package shares, and its ways of handling parameters and labels."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -28,3 +28,33 @@ def map_arrays(function: Callable[..., Array], theta: Theta, *others: Theta) -> 
     if isinstance(theta, Mapping):
         return {name: function(theta[name], *(other[name] for other in others)) for name in theta}
     return function(theta, *others)
+
+
+def one_per_example(y: ArrayLike, X: Array) -> Array:
+    """y with shape (m,), once it is known to match the m rows of X."""
+    y = np.asarray(y)
+    if X.ndim != 2:
+        raise ValueError(f"X must have shape (m, n), one example a row, but has shape {X.shape}.")
+    if y.ndim == 2 and y.shape[1] == 1:
+        y = y[:, 0]
+    if y.ndim != 1:
+        raise ValueError(f"y must have shape (m,), one value an example, but has shape {y.shape}.")
+    if len(y) != len(X):
+        hint = " If the examples are columns, pass the transpose, X.T." * (len(y) == X.shape[1])
+        raise ValueError(f"X has {len(X)} rows, but y has {len(y)} values.{hint}")
+    if len(y) == 0:
+        raise ValueError("X and y are empty: there are no examples.")
+    return y
+
+
+def labels_below(K: int, y: Array) -> Array:
+    """y as integers, once each is known to be one of 0 to K - 1."""
+    if y.dtype.kind in "iub" and y.min() >= 0 and y.max() < K:
+        return y.astype(np.intp, copy=False)
+    strays = y[~np.isin(y, np.arange(K))]
+    if len(strays):
+        raise ValueError(
+            f"y holds the label {strays.tolist()[0]!r}, but with {K} classes "
+            f"the labels are the whole numbers 0 to {K - 1}."
+        )
+    return y.astype(np.intp)

@@ -2,6 +2,7 @@
 
 import inspect
 import io
+import re
 from collections.abc import Callable, Iterable
 from contextlib import redirect_stdout
 from numbers import Real
@@ -12,8 +13,8 @@ from IPython.display import display
 
 
 def show_source(function: Callable[..., Any]) -> None:
-    """Display a function's source, as it is in the package now."""
-    source = inspect.getsource(function)
+    """Display a function's source, as it is in the package now, without its argument checks."""
+    source = re.sub(r"(?m)^ *@checked\(.*\n", "", inspect.getsource(function))
     # Each viewer highlights a Markdown code block in its own theme; HTML would fix the colours.
     display({"text/markdown": f"````python\n{source}````", "text/plain": source}, raw=True)
 

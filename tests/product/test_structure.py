@@ -10,8 +10,9 @@ import ufldl
 PACKAGE = Path(ufldl.__file__).parent
 # Each part may import itself and the parts on earlier lines.
 LAYERS = [
-    {"arrays", "display", "progress"},
+    {"arrays", "display", "files", "progress"},
     {"optimize", "data"},
+    {"training"},
     {"models"},
     {"stanford", "plots"},
     {"notebook", "experiments"},

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from IPython.display import display
 
-from ufldl.classroom.checking import check
+from ufldl.classroom.checker.checking import check
 from ufldl.classroom.exercise import Function
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from ufldl.classroom.lessons import find_lesson
+from ufldl.classroom.syllabus import find_lesson
 
 course_option = click.option(
     "--course",

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from ufldl.classroom.lessons import lessons_folder
+from ufldl.classroom.syllabus import lessons_folder
 
 
 @click.command()

@@ -13,8 +13,8 @@ EXPERIMENTS = {
     "mlp": "networks:mlp",
     "cnn": "networks:cnn",
     "pca": "whitening:pca",
-    "rica": "filters:rica",
-    "self-taught": "filters:self_taught",
+    "rica": "feature_learning:rica",
+    "self-taught": "feature_learning:self_taught",
     "sparse-autoencoder": "autoencoders:sparse_autoencoder",
     "stacked-autoencoder": "autoencoders:stacked_autoencoder",
 }

@@ -13,7 +13,7 @@ from ufldl.models.activations import SIGMOID, TANH, Activation
 from ufldl.models.mlp import forward, initial_parameters, mlp_cost
 from ufldl.models.softmax import softmax_probabilities
 from ufldl.optimize import Result, Step, blocked, minimize, sgd
-from ufldl.optimize.parallel import map_blocks
+from ufldl.optimize.bookkeeping.parallel import map_blocks
 
 HIDDEN_UNITS = 256
 NEARLY_PERFECT = 2e-3  # the cost below which it is worth counting the training errors

@@ -1,4 +1,21 @@
-"""The maths, one file for each method.
+"""The maths, one file for each method. Read them in the order of the lessons:
+
+======  ======================================================================
+Lesson  Files
+======  ======================================================================
+1       linear, metrics
+2       logistic
+5       softmax
+9       activations, mlp
+11      convolution
+12      cnn
+13      pca
+14      autoencoder
+15      sparse_coding, ica, filters, rica
+16      self_taught
+17      stacked
+======  ======================================================================
 
 Examples are rows, labels count from 0, and a cost is a mean with no penalty inside.
+A line `@checked(...)` above a function only vets its arguments, and can be skipped.
 """

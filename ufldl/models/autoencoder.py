@@ -9,18 +9,17 @@ from functools import partial
 import numpy as np
 
 from ufldl.arrays import Array, Parameters, map_arrays
+from ufldl.models._checks import autoencoder_layers, autoencoder_settings, checked, dense_layers
 from ufldl.models.logistic import sigmoid
 from ufldl.models.mlp import initial_parameters
-from ufldl.models.network_inputs import checked_network, dense_layers
-from ufldl.models.unlabelled import autoencoder_layers, finite_examples, within_sigmoid_range
 from ufldl.optimize import Result, minimize, with_weight_decay
-from ufldl.optimize.parallel import map_blocks, mean_over_blocks
+from ufldl.optimize.bookkeeping.parallel import map_blocks, mean_over_blocks
 
 BLOCK_ROWS = 1000
 CORRECTIONS = 10  # with this many parameters, a longer memory costs L-BFGS more time than it saves
 
 
-@checked_network(dense_layers)
+@checked(dense_layers)
 def encode(theta: Parameters, X: Array) -> Array:
     """The (m, k) activations of the hidden units: the features that the autoencoder has learned."""
     return sigmoid(X @ theta["W1"] + theta["b1"])
@@ -45,7 +44,7 @@ def kl_penalty(mean_activation: Array, target: float) -> tuple[float, Array]:
     return penalty, gradient
 
 
-@checked_network(autoencoder_layers)
+@checked(autoencoder_layers)
 def sparse_autoencoder_cost_loop(
     theta: Parameters, X: Array, target: float, sparsity_weight: float
 ) -> tuple[float, Parameters]:
@@ -103,7 +102,7 @@ def second_pass(
     return error, gradient
 
 
-@checked_network(autoencoder_layers)
+@checked(autoencoder_layers)
 def sparse_autoencoder_cost(
     theta: Parameters, X: Array, target: float, sparsity_weight: float, linear_decoder: bool = False
 ) -> tuple[float, Parameters]:
@@ -120,7 +119,7 @@ def sparse_autoencoder_cost(
     return error + sparsity_weight * penalty, gradient
 
 
-@checked_network(autoencoder_layers)
+@checked(autoencoder_layers)
 def two_pass_cost(
     theta: Parameters, X: Array, target: float, sparsity_weight: float, linear_decoder: bool = False
 ) -> tuple[float, Parameters]:
@@ -139,6 +138,7 @@ def two_pass_cost(
     return error + sparsity_weight * penalty, gradient
 
 
+@checked(autoencoder_settings)
 def fit(
     X: Array,
     k: int,
@@ -150,9 +150,6 @@ def fit(
     seed: int = 0,
 ) -> Result:
     """Train a sparse autoencoder with k hidden units on X. The defaults suit digits."""
-    if not 0 <= sparsity_weight < np.inf:
-        raise ValueError(f"sparsity_weight must be a number, at least 0, not {sparsity_weight!r}.")
-    X = finite_examples(X) if linear_decoder else within_sigmoid_range(X)
     n = X.shape[1]
     start = map_arrays(lambda array: array.astype(X.dtype), initial_parameters([n, k, n], seed))
     cost = partial(

@@ -8,22 +8,23 @@ import numpy as np
 
 from ufldl.arrays import Array, Parameters, as_float, map_arrays
 from ufldl.models import mlp
+from ufldl.models._checks import checked, convolutional_classifier, convolutional_layers, tiled_maps
 from ufldl.models.activations import SIGMOID, Activation
 from ufldl.models.convolution import convolve, filter_gradient, mean_pool, mean_pool_gradient
-from ufldl.models.image_inputs import features_for, pooled_features
-from ufldl.models.network_inputs import checked_classifier, checked_network, convolutional_layers
 from ufldl.models.softmax import cross_entropy, softmax_probabilities
-from ufldl.optimize.parallel import map_blocks
+from ufldl.optimize.bookkeeping.parallel import map_blocks
 
 BLOCK_ROWS = 32
 """Images to work on at a time. A digit's patches take 40 times the room of its pixels."""
 
 
+@checked(tiled_maps)
 def initial_parameters(
     image_shape: tuple[int, ...], K: int, F: int = 20, k: int = 9, p: int = 2, seed: int = 0
 ) -> Parameters:
     """F random k by k filters, and a random classifier of their maps pooled p by p."""
-    classifier = mlp.initial_parameters([pooled_features(image_shape, F, k, p), K], seed)
+    R, C = (side - k + 1 for side in image_shape)
+    classifier = mlp.initial_parameters([F * (R // p) * (C // p), K], seed)
     rng = np.random.default_rng([seed, 1])  # a stream apart from the classifier's
     return {
         "W1": rng.normal(scale=0.1, size=(F, k, k)),
@@ -33,7 +34,7 @@ def initial_parameters(
     }
 
 
-@checked_network(convolutional_layers)
+@checked(convolutional_layers)
 def cnn_forward(
     theta: Parameters, images: Array, p: int = 2, activation: Activation = SIGMOID
 ) -> tuple[Array, Array, Array]:
@@ -44,11 +45,11 @@ def cnn_forward(
     """
     Z = convolve(images, theta["W1"]) + theta["b1"][:, None, None]  # (m, F, R, C)
     A = activation.function(Z)
-    features = features_for(theta["W2"], mean_pool(A, p))  # flattened: (m, n)
+    features = mean_pool(A, p).reshape(len(A), -1)  # flattened: (m, n)
     return A, features, features @ theta["W2"] + theta["b2"]
 
 
-@checked_classifier(convolutional_layers)
+@checked(convolutional_classifier)
 def cnn_cost(
     theta: Parameters, images: Array, y: Array, p: int = 2, activation: Activation = SIGMOID
 ) -> tuple[float, Parameters]:

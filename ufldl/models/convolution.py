@@ -10,7 +10,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ufldl.arrays import Array
-from ufldl.models.image_inputs import (
+from ufldl.models._checks import (
+    checked,
     images_and_filters,
     images_and_maps,
     images_and_size,
@@ -18,13 +19,13 @@ from ufldl.models.image_inputs import (
 )
 
 
+@checked(images_and_filters)
 def convolve_loop(images: Array, filters: Array) -> Array:
     """Each filter's response at each position where it fits, one response at a time.
 
     images: (m, H, W).  filters: (F, k, k), used as they are, not turned round.
     The result is (m, F, H - k + 1, W - k + 1).
     """
-    images, filters = images_and_filters(images, filters)
     (m, H, W), (F, k, _) = images.shape, filters.shape
     maps = np.zeros((m, F, H - k + 1, W - k + 1), images.dtype)
     for i, f, r, c in np.ndindex(maps.shape):
@@ -32,6 +33,7 @@ def convolve_loop(images: Array, filters: Array) -> Array:
     return maps
 
 
+@checked(images_and_size)
 def extract_patches(images: Array, k: int) -> Array:
     """Every k by k patch of each image, flattened into a row.
 
@@ -39,7 +41,6 @@ def extract_patches(images: Array, k: int) -> Array:
     The patches, and the pixels within each, are in reading order: along a row, then down.
     There is no loop over the images.
     """
-    images = images_and_size(images, k)
     m, H, W = images.shape
     R, C = H - k + 1, W - k + 1
     # Pixel (a, b) of all the patches is the image shifted by (a, b). Shifting across and then
@@ -49,6 +50,7 @@ def extract_patches(images: Array, k: int) -> Array:
     return shifted.reshape(m, k * k, R * C).mT
 
 
+@checked(images_and_filters)
 def convolve(images: Array, filters: Array) -> Array:
     """Each filter's response at each position where it fits.
 
@@ -56,20 +58,19 @@ def convolve(images: Array, filters: Array) -> Array:
     The result is (m, F, H - k + 1, W - k + 1).
     There is no loop over the images.
     """
-    images, filters = images_and_filters(images, filters)
     (m, H, W), (F, k, _) = images.shape, filters.shape
     patches = extract_patches(images, k)  # (m, positions, k * k)
     maps = filters.reshape(F, k * k) @ patches.mT  # (m, F, positions)
     return maps.reshape(m, F, H - k + 1, W - k + 1)
 
 
+@checked(images_and_maps)
 def filter_gradient_loop(images: Array, delta: Array) -> Array:
     """The (F, k, k) gradient with respect to the filters, one response at a time.
 
     images: (m, H, W).  delta: (m, F, H - k + 1, W - k + 1), the cost's gradient with respect to
     the maps that convolve(images, filters) returns.
     """
-    images, delta = images_and_maps(images, delta)
     _, F, R, _ = delta.shape
     k = images.shape[1] - R + 1
     gradient = np.zeros((F, k, k), np.result_type(images, delta))
@@ -78,37 +79,37 @@ def filter_gradient_loop(images: Array, delta: Array) -> Array:
     return gradient
 
 
+@checked(images_and_maps)
 def filter_gradient(images: Array, delta: Array) -> Array:
     """The (F, k, k) gradient of a cost with respect to the filters of convolve(images, filters).
 
     images: (m, H, W).  delta: (m, F, H - k + 1, W - k + 1), its gradient with respect to the maps.
     There is no loop over the images.
     """
-    images, delta = images_and_maps(images, delta)
     m, F, R, C = delta.shape
     k = images.shape[1] - R + 1
     per_image = delta.reshape(m, F, R * C) @ extract_patches(images, k)  # (m, F, k * k)
     return per_image.sum(axis=0).reshape(F, k, k)
 
 
+@checked(maps_and_size)
 def mean_pool(maps: Array, p: int) -> Array:
     """The mean of each p by p region, the regions lying side by side.
 
     maps: (m, F, R, C), with R and C multiples of p.  The result is (m, F, R / p, C / p).
     There is no loop over the images.
     """
-    maps = maps_and_size(maps, p)
     rows = reduce(np.add, (maps[..., a::p, :] for a in range(p)))  # (m, F, R / p, C)
     return reduce(np.add, (rows[..., b::p] for b in range(p))) / p**2
 
 
+@checked(maps_and_size)
 def max_pool(maps: Array, p: int) -> Array:
     """The largest entry of each p by p region, the regions lying side by side.
 
     maps: (m, F, R, C), with R and C multiples of p.  The result is (m, F, R / p, C / p).
     There is no loop over the images.
     """
-    maps = maps_and_size(maps, p)
     rows = reduce(np.maximum, (maps[..., a::p, :] for a in range(p)))  # (m, F, R / p, C)
     return reduce(np.maximum, (rows[..., b::p] for b in range(p)))
 

@@ -6,16 +6,16 @@ W is (k, n), one filter a row, and its rows are orthonormal.
 import numpy as np
 
 from ufldl.arrays import Array
+from ufldl.models._checks import checked, finite_examples, for_filters, positive_epsilon
 from ufldl.models.filters import random_filters
-from ufldl.models.unlabelled import finite_examples, for_filters, require_positive
 
 
+@checked(for_filters)
 def ica_cost(W: Array, X: Array, epsilon: float = 1e-2) -> tuple[float, Array]:
     """The mean over the examples of the sum of sqrt(response^2 + epsilon), and its gradient.
 
     W: (k, n) filters, one a row.  X: (m, n) examples.  No loop over the examples.
     """
-    W, X = for_filters(W, X)
     m = len(X)
     Z = X @ W.T  # (m, k) responses
     size = np.sqrt(Z**2 + epsilon)  # |Z|, with the corner at 0 rounded off
@@ -33,12 +33,12 @@ def orthonormal_rows(W: Array) -> Array:
     return left @ right  # every singular value becomes 1
 
 
+@checked(finite_examples)
+@checked(positive_epsilon)
 def fit(
     X: Array, k: int, epsilon: float = 1e-2, max_iter: int = 300, seed: int = 0
 ) -> tuple[Array, Array]:
     """k filters learned from whitened examples X by projected descent, and the costs on the way."""
-    require_positive(epsilon=epsilon)
-    X = finite_examples(X)
     W = orthonormal_rows(random_filters(k, X.shape[1], seed)).astype(X.dtype)
     cost, gradient = ica_cost(W, X, epsilon)
     costs, rate = [cost], 1.0

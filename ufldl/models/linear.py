@@ -3,7 +3,7 @@
 import numpy as np
 
 from ufldl.arrays import Array
-from ufldl.models.inputs import checked, real_targets
+from ufldl.models._checks import checked, real_targets
 
 
 @checked(real_targets)

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ufldl.arrays import Array, as_float
-from ufldl.models.fitting import Classifier, Family, fit_classifier
-from ufldl.models.inputs import binary_labels, checked
+from ufldl.models._checks import binary_labels, checked
+from ufldl.training import Classifier, Family, fit_classifier
 
 
 def sigmoid(z: Array) -> Array:

@@ -10,8 +10,8 @@ from itertools import pairwise
 import numpy as np
 
 from ufldl.arrays import Array, Parameters
+from ufldl.models._checks import checked, dense_classifier, dense_layers
 from ufldl.models.activations import SIGMOID, Activation
-from ufldl.models.network_inputs import checked_classifier, checked_network, dense_layers
 from ufldl.models.softmax import cross_entropy, log_softmax
 
 
@@ -31,7 +31,7 @@ def initial_parameters(sizes: Sequence[int], seed: int = 0) -> Parameters:
     return theta
 
 
-@checked_network(dense_layers)
+@checked(dense_layers)
 def forward(theta: Parameters, X: Array, activation: Activation = SIGMOID) -> list[Array]:
     """The list A of what each layer puts out: A[0] is X, and A[L] is the (m, K) scores.
 
@@ -66,7 +66,7 @@ def backward(
     return {name: gradient[name] for name in theta}
 
 
-@checked_classifier(dense_layers)
+@checked(dense_classifier)
 def mlp_cost_loop(
     theta: Parameters, X: Array, y: Array, activation: Activation = SIGMOID
 ) -> tuple[float, Parameters]:
@@ -99,7 +99,7 @@ def mlp_cost_loop(
     return cost / m, gradient
 
 
-@checked_classifier(dense_layers)
+@checked(dense_classifier)
 def mlp_cost(
     theta: Parameters, X: Array, y: Array, activation: Activation = SIGMOID
 ) -> tuple[float, Parameters]:

@@ -4,16 +4,22 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ufldl.arrays import Array, as_float
-from ufldl.models.unlabelled import examples, finite_examples
+from ufldl.arrays import Array
+from ufldl.models._checks import (
+    checked,
+    component_coordinates,
+    examples,
+    finite_examples,
+    for_components,
+)
 
 
+@checked(examples)
 def covariance(X: Array) -> Array:
     """The (n, n) covariance matrix of the features: a mean over m examples, not m - 1.
 
     X: (m, n) examples, one a row, not yet centred.  No loop over the examples.
     """
-    X = examples(X)
     centred = X - X.mean(axis=0)  # (m, n) - (n,)
     return centred.T @ centred / len(X)
 
@@ -78,9 +84,10 @@ class Components:
         """The (m, k) coordinates of the examples."""
         return self._centre(X) @ self.U
 
+    @checked(component_coordinates)
     def reconstruct(self, coordinates: Array) -> Array:
         """The (m, n) points that have these (m, k) coordinates."""
-        return examples(coordinates, len(self.variances)) @ self.U.T + self.mean
+        return coordinates @ self.U.T + self.mean
 
     def pca_whiten(self, X: Array, epsilon: float) -> Array:
         """(m, k) uncorrelated coordinates, each of variance (nearly) 1."""
@@ -99,8 +106,9 @@ class Components:
     def __repr__(self) -> str:
         return f"Components({len(self.variances)} axes in {len(self.mean)} dimensions)"
 
+    @checked(for_components)
     def _centre(self, X: Array) -> Array:
-        return examples(X, len(self.mean)) - self.mean
+        return X - self.mean
 
     def _require_spread(self, epsilon: float) -> None:
         rounding = len(self.mean) * np.finfo(float).eps * self.variances[0]
@@ -111,20 +119,20 @@ class Components:
             )
 
 
+@checked(finite_examples)
 def fit(X: Array) -> Components:
     """The principal components of X: (m, n) examples, one a row."""
-    X = as_float(X)
-    precise = finite_examples(X).astype(float, copy=False)  # float32 loses small eigenvalues
+    precise = X.astype(float, copy=False)  # float32 loses small eigenvalues
     variances, U = principal_axes(covariance(precise))
     return Components(*(part.astype(X.dtype) for part in (precise.mean(axis=0), variances, U)))
 
 
+@checked(finite_examples)
 def whitening_about_zero(X: Array, epsilon: float) -> Array:
     """The (n, n) ZCA matrix V for X as it stands, uncentred, so that a blank example stays blank.
 
     The whitened examples are X @ V.
     """
-    X = as_float(X)
-    precise = finite_examples(X).astype(float, copy=False)
+    precise = X.astype(float, copy=False)
     about_zero = Components(np.zeros(X.shape[1]), *principal_axes(precise.T @ precise / len(X)))
     return about_zero.zca_matrix(epsilon).astype(X.dtype)

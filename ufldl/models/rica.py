@@ -8,13 +8,20 @@ from functools import partial
 import numpy as np
 
 from ufldl.arrays import Array, Objective
+from ufldl.models._checks import (
+    checked,
+    finite_examples,
+    for_filters,
+    positive_epsilon,
+    positive_sparsity,
+)
 from ufldl.models.filters import random_filters, unit_rows, with_unit_rows
 from ufldl.models.ica import ica_cost
 from ufldl.models.pca import principal_axes
-from ufldl.models.unlabelled import finite_examples, for_filters, require_positive
 from ufldl.optimize import Result, blocked, minimize
 
 
+@checked(for_filters)
 def rica_cost_loop(
     W: Array, X: Array, sparsity_weight: float = 5e-4, epsilon: float = 1e-2
 ) -> tuple[float, Array]:
@@ -23,7 +30,6 @@ def rica_cost_loop(
     W: (k, n) filters, one a row, used as they are.  X: (m, n) examples.  An example costs half its
     squared reconstruction error, plus sparsity_weight times the sum of sqrt(response^2 + epsilon).
     """
-    W, X = for_filters(W, X)
     cost = 0.0
     gradient = np.zeros_like(W)
     for x in X:
@@ -36,6 +42,7 @@ def rica_cost_loop(
     return cost / len(X), gradient / len(X)
 
 
+@checked(for_filters)
 def rica_cost(
     W: Array, X: Array, sparsity_weight: float = 5e-4, epsilon: float = 1e-2
 ) -> tuple[float, Array]:
@@ -44,7 +51,6 @@ def rica_cost(
     W: (k, n) filters, one a row, used as they are.  X: (m, n) examples.  An example costs half its
     squared reconstruction error, plus sparsity_weight times the sum of sqrt(response^2 + epsilon).
     """
-    W, X = for_filters(W, X)
     m = len(X)
     Z = X @ W.T  # (m, k) responses
     residual = Z @ W - X  # (m, n)
@@ -55,13 +61,13 @@ def rica_cost(
     return cost, gradient
 
 
+@checked(finite_examples)
 def fast_objective(X: Array, sparsity_weight: float, epsilon: float) -> Objective:
     """rica_cost(W, X, ...) as a function of W alone, with two large products in place of five.
 
     The reconstruction error depends on X only through its second moments, X'X / m. So n stand-in
     examples that have the same moments give the same error, and only the sparsity term needs X.
     """
-    X = finite_examples(X)
     m, n = X.shape
     moments, U = principal_axes(np.matmul(X.T, X, dtype=float) / m)
     stand_ins = np.sqrt(n * moments)[:, np.newaxis] * U.T  # (n, n)
@@ -75,6 +81,8 @@ def fast_objective(X: Array, sparsity_weight: float, epsilon: float) -> Objectiv
     return objective
 
 
+@checked(positive_epsilon)
+@checked(positive_sparsity)
 def fit(
     X: Array,
     k: int,
@@ -84,7 +92,6 @@ def fit(
     seed: int = 0,
 ) -> tuple[Array, Result]:
     """k filters of length 1 learned from whitened examples X, and the optimiser's record."""
-    require_positive(sparsity_weight=sparsity_weight, epsilon=epsilon)
     objective = with_unit_rows(fast_objective(X, sparsity_weight, epsilon))
     start = random_filters(k, np.shape(X)[1], seed)
     # The sparsity term can be faint, and the usual tolerance met while the filters are still noise.

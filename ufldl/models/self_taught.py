@@ -6,7 +6,7 @@ import numpy as np
 
 from ufldl.arrays import Array, as_float
 from ufldl.models.convolution import convolve, mean_pool
-from ufldl.optimize.parallel import map_blocks
+from ufldl.optimize.bookkeeping.parallel import map_blocks
 
 BLOCK_IMAGES = 32  # their maps fit in the cache, and all the maps at once might not fit in memory
 

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ufldl.arrays import Array, as_float
-from ufldl.models.fitting import Classifier, Family, fit_classifier
-from ufldl.models.inputs import checked, class_labels
+from ufldl.models._checks import checked, class_labels
+from ufldl.training import Classifier, Family, fit_classifier
 
 
 def log_softmax(scores: Array) -> Array:

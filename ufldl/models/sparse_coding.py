@@ -6,8 +6,8 @@ The dictionary D is (k, n), one atom a row. The codes S are (m, k), and S @ D ap
 import numpy as np
 
 from ufldl.arrays import Array
+from ufldl.models._checks import checked, finite_examples, for_dictionary, positive_sparsity
 from ufldl.models.filters import random_filters
-from ufldl.models.unlabelled import finite_examples, for_filters, require_positive
 
 
 def coding_cost(D: Array, S: Array, X: Array, sparsity_weight: float) -> float:
@@ -21,9 +21,9 @@ def soft_threshold(A: Array, t: float) -> Array:
     return A - np.clip(A, -t, t)  # moves towards 0 by t, and stops there
 
 
+@checked(for_dictionary)
 def improve_codes(D: Array, S: Array, X: Array, sparsity_weight: float, steps: int) -> Array:
     """Codes of lower cost than S, by iterative soft thresholding. D stays fixed."""
-    D, X = for_filters(D, X)
     overlaps, matches = D @ D.T, X @ D.T  # (k, k) and (m, k)
     rate = 1 / np.linalg.eigvalsh(overlaps)[-1]  # the longest step that is sure to go downhill
     for _ in range(steps):
@@ -44,12 +44,12 @@ def improve_dictionary(D: Array, S: Array, X: Array) -> Array:
     return D
 
 
+@checked(finite_examples)
+@checked(positive_sparsity)
 def fit(
     X: Array, k: int, sparsity_weight: float, rounds: int = 100, seed: int = 0
 ) -> tuple[Array, Array, Array]:
     """A dictionary of k atoms, the codes of X, and the cost after each round of alternation."""
-    require_positive(sparsity_weight=sparsity_weight)
-    X = finite_examples(X)
     D = random_filters(k, X.shape[1], seed).astype(X.dtype)
     S = np.zeros((len(X), k), dtype=X.dtype)
     costs = [coding_cost(D, S, X, sparsity_weight)]

@@ -1,13 +1,13 @@
 """Tools for any function of the shape objective(theta, *data) -> (cost, gradient)."""
 
 from ufldl.optimize.blocks import blocked
+from ufldl.optimize.bookkeeping.gradient_report import GradientReport
+from ufldl.optimize.bookkeeping.result import Result, Step
 from ufldl.optimize.descent import descent_step, gradient_descent
 from ufldl.optimize.differences import numerical_gradient, relative_error
 from ufldl.optimize.gradient_check import check_gradient
-from ufldl.optimize.gradient_report import GradientReport
 from ufldl.optimize.matlab import minfunc
 from ufldl.optimize.minimizer import minimize
-from ufldl.optimize.result import Result, Step
 from ufldl.optimize.stochastic import sgd
 from ufldl.optimize.wrappers import (
     l2_penalty,

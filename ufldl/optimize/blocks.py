@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from ufldl.arrays import Array, Objective, Theta, as_float, map_arrays
+from ufldl.optimize.bookkeeping.flat import FlatObjective
+from ufldl.optimize.bookkeeping.parallel import mean_over_blocks
 from ufldl.optimize.differences import relative_error
-from ufldl.optimize.flat import FlatObjective
-from ufldl.optimize.parallel import mean_over_blocks
 
 BLOCK_BYTES = 6_000_000  # still in the cache when the gradient needs the rows again
 PROBE_ROWS = 61  # a prime, so that it splits unevenly

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from ufldl.arrays import Array, Objective, Theta
-from ufldl.optimize.flat import FlatObjective, Point
-from ufldl.optimize.result import Result
-from ufldl.optimize.run import Callback, Reason, Run, Stop
-from ufldl.optimize.verdict import judge
+from ufldl.optimize.bookkeeping.flat import FlatObjective, Point
+from ufldl.optimize.bookkeeping.result import Result
+from ufldl.optimize.bookkeeping.run import Callback, Reason, Run, Stop
+from ufldl.optimize.bookkeeping.verdict import judge
 
 TOLERANCE = 1e-5  # on the gradient, for a run to count as converged
 

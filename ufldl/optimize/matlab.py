@@ -9,13 +9,13 @@ import scipy
 
 from ufldl.arrays import Array, Objective, Theta, as_float, map_arrays
 from ufldl.display import Rows, Tabular
+from ufldl.optimize.bookkeeping.flat import FlatObjective
+from ufldl.optimize.bookkeeping.result import Step
+from ufldl.optimize.bookkeeping.run import Reason, Run, Stop
+from ufldl.optimize.bookkeeping.verdict import judge
 from ufldl.optimize.differences import numerical_gradient
-from ufldl.optimize.flat import FlatObjective
 from ufldl.optimize.gradient_check import check_gradient
-from ufldl.optimize.result import Step
-from ufldl.optimize.run import Reason, Run, Stop
 from ufldl.optimize.search import Search, one_of
-from ufldl.optimize.verdict import judge
 
 DEFAULTS: dict[str, Any] = {
     "Method": "lbfgs",

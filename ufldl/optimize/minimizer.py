@@ -3,11 +3,11 @@
 from typing import Any
 
 from ufldl.arrays import Objective, Theta
-from ufldl.optimize.flat import FlatObjective
-from ufldl.optimize.result import Result
-from ufldl.optimize.run import Callback, Run, Stop
+from ufldl.optimize.bookkeeping.flat import FlatObjective
+from ufldl.optimize.bookkeeping.result import Result
+from ufldl.optimize.bookkeeping.run import Callback, Run, Stop
+from ufldl.optimize.bookkeeping.verdict import Unfinished, judge
 from ufldl.optimize.search import Search
-from ufldl.optimize.verdict import Unfinished, judge
 
 
 def minimize(

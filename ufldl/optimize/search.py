@@ -9,9 +9,9 @@ import numpy as np
 import scipy
 
 from ufldl.arrays import Array
-from ufldl.optimize.flat import Point
-from ufldl.optimize.parallel import blas_threads, one_blas_thread
-from ufldl.optimize.run import Reason, Run, Stop, non_negative
+from ufldl.optimize.bookkeeping.flat import Point
+from ufldl.optimize.bookkeeping.parallel import blas_threads, one_blas_thread
+from ufldl.optimize.bookkeeping.run import Reason, Run, Stop, non_negative
 
 METHODS = ("lbfgs", "cg", "qnewton", "newton0", "sd")
 LARGEST_QNEWTON = 3000  # parameters; it keeps and multiplies n by n matrices

@@ -8,12 +8,12 @@ import numpy as np
 
 from ufldl.arrays import Array, Objective, Theta
 from ufldl.optimize.blocks import lengths_clash, take_rows
+from ufldl.optimize.bookkeeping.flat import FlatObjective, Point
+from ufldl.optimize.bookkeeping.parallel import split
+from ufldl.optimize.bookkeeping.result import Result
+from ufldl.optimize.bookkeeping.run import Callback, Reason, Run, Stop
+from ufldl.optimize.bookkeeping.verdict import judge
 from ufldl.optimize.descent import TOLERANCE, blown_up, diverged, require_learning_rate
-from ufldl.optimize.flat import FlatObjective, Point
-from ufldl.optimize.parallel import split
-from ufldl.optimize.result import Result
-from ufldl.optimize.run import Callback, Reason, Run, Stop
-from ufldl.optimize.verdict import judge
 
 YARDSTICK_ROWS = 1000
 

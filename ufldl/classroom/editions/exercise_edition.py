@@ -10,7 +10,7 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from ufldl.classroom.editions.lesson import Cells, Lesson, Task
-from ufldl.classroom.files import write_whole
+from ufldl.files import write_whole
 
 PREFACE = """\
 **This is the exercise edition.** Write each function marked `YOUR CODE HERE`, then run the \

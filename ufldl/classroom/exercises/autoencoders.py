@@ -8,9 +8,9 @@ from numpy.random import Generator
 
 from ufldl.arrays import Array, Parameters
 from ufldl.classroom.autoencoder_mistakes import COST_MISTAKES, SECOND_PASS_MISTAKES
-from ufldl.classroom.drawing import numbers, widths
 from ufldl.classroom.exercise import Call, EdgeCase, Exercise, Function, Mistake
 from ufldl.classroom.mistakes import LOG_BASE_MISTAKES, scaled
+from ufldl.classroom.random_inputs import numbers, widths
 from ufldl.models.autoencoder import (
     encode,
     kl_penalty,

@@ -8,7 +8,6 @@ import numpy as np
 from numpy.random import Generator
 
 from ufldl.arrays import Array, Parameters
-from ufldl.classroom.drawing import labels, numbers
 from ufldl.classroom.exercise import EdgeCase, Exercise, Function, Mistake
 from ufldl.classroom.mistakes import MIXED_ORDERS, times
 from ufldl.classroom.network_mistakes import (
@@ -21,6 +20,7 @@ from ufldl.classroom.network_mistakes import (
     TURNED_GRADIENT,
     turned,
 )
+from ufldl.classroom.random_inputs import labels, numbers
 from ufldl.classroom.softmax_mistakes import absent_classes
 from ufldl.models.activations import TANH
 from ufldl.models.cnn import cnn_cost

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.random import Generator
 
 from ufldl.arrays import Array
-from ufldl.classroom.drawing import numbers, widths
 from ufldl.classroom.exercise import EdgeCase, Exercise, Function, Mistake
 from ufldl.classroom.mistakes import ORDER_MISTAKES, mean_mistakes, scaled
+from ufldl.classroom.random_inputs import numbers, widths
 from ufldl.models.filters import unit_rows, unit_rows_gradient
 from ufldl.models.ica import ica_cost
 from ufldl.models.rica import rica_cost, rica_cost_loop

@@ -3,10 +3,10 @@
 from numpy.random import Generator
 
 from ufldl.arrays import Array
-from ufldl.classroom.drawing import examples, numbers, widths
 from ufldl.classroom.exercise import Exercise, Mistake
 from ufldl.classroom.linear_mistakes import BROADCAST_MISTAKES, COMMON_MISTAKES
 from ufldl.classroom.mistakes import HALF_MISTAKES, scaled
+from ufldl.classroom.random_inputs import examples, numbers, widths
 from ufldl.models.linear import linear_cost, linear_cost_loop
 
 LESSON = "01_linear_regression"

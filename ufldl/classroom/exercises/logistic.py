@@ -6,7 +6,6 @@ import numpy as np
 from numpy.random import Generator
 
 from ufldl.arrays import Array
-from ufldl.classroom.drawing import examples, labels, numbers, widths
 from ufldl.classroom.exercise import EdgeCase, Exercise, Function, Mistake
 from ufldl.classroom.linear_mistakes import (
     BROADCAST_MISTAKES,
@@ -15,6 +14,7 @@ from ufldl.classroom.linear_mistakes import (
     each_example,
 )
 from ufldl.classroom.mistakes import LOG_BASE_MISTAKES
+from ufldl.classroom.random_inputs import examples, labels, numbers, widths
 from ufldl.models.logistic import logistic_cost, logistic_cost_loop, sigmoid
 
 LESSON = "02_logistic_regression"

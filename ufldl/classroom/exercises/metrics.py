@@ -4,10 +4,10 @@ import numpy as np
 from numpy.random import Generator
 
 from ufldl.arrays import Array
-from ufldl.classroom.drawing import labels, numbers, widths
 from ufldl.classroom.exercise import EdgeCase, Exercise, Function, Mistake
 from ufldl.classroom.linear_mistakes import ALL_PAIRS
 from ufldl.classroom.mistakes import times
+from ufldl.classroom.random_inputs import labels, numbers, widths
 from ufldl.models.metrics import accuracy, confusion_matrix, rms_error
 
 

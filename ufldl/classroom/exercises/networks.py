@@ -8,7 +8,6 @@ from typing import Any
 from numpy.random import Generator
 
 from ufldl.arrays import Array, Parameters
-from ufldl.classroom.drawing import labels, numbers, widths
 from ufldl.classroom.exercise import EdgeCase, Exercise, Function, Inputs, Mistake
 from ufldl.classroom.mistakes import times
 from ufldl.classroom.network_mistakes import (
@@ -19,6 +18,7 @@ from ufldl.classroom.network_mistakes import (
     scale_named,
     with_activation,
 )
+from ufldl.classroom.random_inputs import labels, numbers, widths
 from ufldl.classroom.softmax_mistakes import OVERFLOW, absent_classes
 from ufldl.models.activations import RELU, SIGMOID, TANH
 from ufldl.models.mlp import backward, forward, mlp_cost, mlp_cost_loop

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.random import Generator
 
 from ufldl.arrays import Array, Objective
-from ufldl.classroom.drawing import numbers, widths
 from ufldl.classroom.exercise import Call, EdgeCase, Exercise, Function, Mistake
 from ufldl.classroom.mistakes import HALF_MISTAKES, MIXED_ORDERS, reordered, scaled, times
+from ufldl.classroom.random_inputs import numbers, widths
 from ufldl.optimize import descent_step, l2_penalty, numerical_gradient, relative_error
 
 

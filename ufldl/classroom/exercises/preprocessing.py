@@ -4,8 +4,8 @@ import numpy as np
 from numpy.random import Generator
 
 from ufldl.arrays import Array
-from ufldl.classroom.drawing import labels, numbers, widths
 from ufldl.classroom.exercise import EdgeCase, Exercise, Function, Mistake
+from ufldl.classroom.random_inputs import labels, numbers, widths
 from ufldl.classroom.softmax_mistakes import absent_classes, label_offset
 from ufldl.data.preprocessing import add_intercept, one_hot, standardize
 

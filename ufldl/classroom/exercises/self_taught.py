@@ -4,8 +4,8 @@ import numpy as np
 from numpy.random import Generator
 
 from ufldl.arrays import Array
-from ufldl.classroom.drawing import numbers
 from ufldl.classroom.exercise import EdgeCase, Exercise, Function, Mistake
+from ufldl.classroom.random_inputs import numbers
 from ufldl.models.self_taught import (
     extract_features,
     pixel_filters,

@@ -8,7 +8,6 @@ import numpy as np
 from numpy.random import Generator
 
 from ufldl.arrays import Array
-from ufldl.classroom.drawing import examples, labels, numbers, widths
 from ufldl.classroom.exercise import EdgeCase, Exercise, Function, Mistake
 from ufldl.classroom.linear_mistakes import COMMON_MISTAKES, EPSILON_MISTAKES
 from ufldl.classroom.mistakes import (
@@ -18,6 +17,7 @@ from ufldl.classroom.mistakes import (
     mean_mistakes,
     times,
 )
+from ufldl.classroom.random_inputs import examples, labels, numbers, widths
 from ufldl.classroom.softmax_mistakes import (
     OVERFLOW,
     absent_classes,

@@ -4,9 +4,9 @@ import numpy as np
 from numpy.random import Generator
 
 from ufldl.arrays import Array
-from ufldl.classroom.drawing import numbers, widths
 from ufldl.classroom.exercise import EdgeCase, Exercise, Function, Mistake
 from ufldl.classroom.mistakes import times
+from ufldl.classroom.random_inputs import numbers, widths
 from ufldl.data.patches import remove_brightness
 from ufldl.models.pca import components_needed, covariance, pca_whiten, zca_whiten
 

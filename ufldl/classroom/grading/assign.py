@@ -13,9 +13,9 @@ from nbgrader.converters import GenerateAssignment, NbGraderException
 
 from ufldl.classroom.editions.assignment import source_notebook
 from ufldl.classroom.editions.lesson import Lesson
-from ufldl.classroom.files import write_whole
 from ufldl.classroom.grading.course import Course
 from ufldl.classroom.grading.layout import Assignment, Layout
+from ufldl.files import write_whole
 
 
 def assign_lessons(paths: Sequence[Path], root: Path) -> Iterator[str]:

@@ -12,9 +12,9 @@ import nbformat
 from nbformat import NotebookNode
 from nbgrader.api import Gradebook
 
-from ufldl.classroom.files import write_whole
 from ufldl.classroom.grading import gradebook
 from ufldl.classroom.grading.course import Course
+from ufldl.classroom.grading.downloads import Student, open_submissions
 from ufldl.classroom.grading.feedback import feedback_page
 from ufldl.classroom.grading.layout import Assignment, Layout
 from ufldl.classroom.grading.matching import choose_notebook, count_students, is_filed_elsewhere
@@ -22,9 +22,9 @@ from ufldl.classroom.grading.records import Record, load_records
 from ufldl.classroom.grading.sandbox import Limits
 from ufldl.classroom.grading.spreadsheet import make_row, write_marks
 from ufldl.classroom.grading.submission import Submission
-from ufldl.classroom.grading.submissions import Student, open_submissions
 from ufldl.classroom.grading.work import RECEIPTS, Work, read_work
-from ufldl.classroom.lessons import match_name
+from ufldl.classroom.syllabus import match_name
+from ufldl.files import write_whole
 from ufldl.progress import progress_bar
 
 WORKERS = min(os.cpu_count() or 1, 8)

@@ -7,9 +7,9 @@ import secrets
 from dataclasses import dataclass
 from pathlib import Path
 
-from ufldl.classroom.checking import check
+from ufldl.classroom.checker.checking import check
 from ufldl.classroom.exercise import Function
-from ufldl.classroom.files import write_whole
+from ufldl.files import write_whole
 
 FORMAT = 1
 """The version of ufldl.json, of the records in grades/, and of our metadata in the notebooks."""

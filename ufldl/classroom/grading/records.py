@@ -4,9 +4,9 @@ import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from ufldl.classroom.files import write_whole
 from ufldl.classroom.grading.layout import Assignment
 from ufldl.classroom.grading.verdict import Verdict
+from ufldl.files import write_whole
 
 
 @dataclass

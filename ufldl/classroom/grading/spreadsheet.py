@@ -6,10 +6,10 @@ import io
 import itertools
 from pathlib import Path
 
-from ufldl.classroom.files import write_whole
 from ufldl.classroom.grading.gradebook import Mark
 from ufldl.classroom.grading.layout import Assignment
 from ufldl.classroom.grading.records import Record
+from ufldl.files import write_whole
 
 NOT_THE_MATHS = ("missing", "syntax-error", "time-limit", "memory-limit", "crash")
 SUSPECT = ("uses-reference", "hidden-inputs")

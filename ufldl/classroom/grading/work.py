@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass, field
 from typing import Any
 
-from ufldl.classroom.grading.submissions import File, Student, unzipped
+from ufldl.classroom.grading.downloads import File, Student, unzipped
 
 MAX_CELLS = 2000
 

@@ -14,7 +14,7 @@ import threading
 from pathlib import Path
 from typing import IO, Any
 
-from ufldl.classroom.checking import check
+from ufldl.classroom.checker.checking import check
 from ufldl.classroom.registry import all_exercises, find_exercise
 
 MAX_MESSAGE = 4000

@@ -1,0 +1,51 @@
+"""Learners' answers get the verdicts that a teacher would give them."""
+
+from itertools import combinations
+
+import pytest
+
+from tests.classroom.checker.right_answers import RIGHT
+from tests.classroom.checker.solutions import written
+from tests.classroom.checker.wrong_answers import ANSWERS, with_slips
+from ufldl import check
+from ufldl.classroom.checker.diagnosis import diagnose
+from ufldl.classroom.registry import find_exercise
+
+SLIPS = [(name, slip) for name, (_, slips) in ANSWERS.items() for slip in slips]
+ALL_RIGHT = [*RIGHT, *((name, written(source)) for name, (source, _) in ANSWERS.items())]
+
+
+@pytest.mark.parametrize(("name", "function"), ALL_RIGHT)
+def test_a_right_answer_passes(name, function):
+    report = check(function, name)
+    assert report.passed, report
+    assert report.mistake is None
+
+
+@pytest.mark.slow
+def test_right_answers_pass_with_any_secret():
+    for name, function in ALL_RIGHT:
+        for secret in range(2):
+            assert check(function, name, secret=secret), (name, function, secret)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("name", "slip"), SLIPS, ids=[f"{n}-{s[0]}" for n, s in SLIPS])
+def test_a_slip_is_named_whatever_the_seed(name, slip):
+    function = written(with_slips(ANSWERS[name][0], slip))
+    report = check(function)
+    assert report.mistake == slip[0], report
+    assert diagnose(function, find_exercise(name), repr(slip)).finding.mistake == slip[0]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ANSWERS)
+def test_two_slips_are_never_called_a_third(name):
+    source, slips = ANSWERS[name]
+    one_of_each_kind = {slip[0]: slip for slip in reversed(slips)}.values()
+    for first, second in combinations(one_of_each_kind, 2):
+        if both := with_slips(source, first, second):
+            report = check(written(both))
+            # Two slips may also crash, or spoil a shape, which is then simply a fact.
+            truths = {first[0], second[0], "unknown", "raises", "shape"}
+            assert report.mistake in truths, (both, report)

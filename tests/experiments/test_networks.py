@@ -1,0 +1,60 @@
+import tracemalloc
+
+import numpy as np
+import pytest
+
+from tests.models.pytorch_values import stored
+from ufldl.data import Dataset, Split
+from ufldl.experiments import find
+from ufldl.experiments.networks import as_sigmoid_network
+from ufldl.models.cnn import cnn_probabilities, initial_parameters
+from ufldl.models.mlp import forward
+
+
+def test_the_sigmoid_network_has_the_scores_of_pytorchs_tanh_network():
+    case, mean = stored("tanh"), np.arange(5.0)
+    scores = forward(as_sigmoid_network(case.theta, mean), case.X + mean)[-1]
+    np.testing.assert_allclose(scores, case.scores, atol=1e-12)
+
+
+def test_cnn_probabilities_are_pytorchs_in_every_block():
+    case = stored("cnn, p = 3")
+    expected = np.exp(case.scores) / np.exp(case.scores).sum(axis=1, keepdims=True)
+    P = cnn_probabilities(case.theta, np.tile(case.X, (15, 1, 1)), p=3)
+    np.testing.assert_allclose(P, np.tile(expected, (15, 1)))
+
+
+def test_cnn_probabilities_never_hold_all_the_patches():
+    images = np.zeros((4000, 28, 28), np.float32)
+    tracemalloc.start()
+    cnn_probabilities(initial_parameters((28, 28), 10, F=2), images)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 4000 * 400 * 81 * 4 / 2
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("name", "train", "test"), [("mlp", 1, 0.88), ("cnn", 0.75, 0.75)])
+def test_on_the_sample(sample, name, train, test):
+    results = find(name)(sample).results
+    assert results["train_accuracy"] >= train
+    assert results["test_accuracy"] >= test
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["mlp", "cnn"])
+def test_other_shapes_and_classes(name):
+    y = np.arange(600) % 3
+    X = np.float32(np.arange(12 * 14) // 56 == y[:, None])
+    shapes = Dataset("bands", Split(X, y), Split(X[:9], y[:9]), ("a", "b", "c"), (12, 14))
+    outcome = find(name)(shapes)
+    assert outcome.results["test_accuracy"] == 1
+    assert all(draw().get_size_inches().all() for draw in outcome.figures.values())
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(("name", "train", "test"), [("mlp", 1, 0.969), ("cnn", 0.97, 0.97)])
+def test_the_tutorials_results(mnist, name, train, test):
+    results = find(name)(mnist).results
+    assert results["train_accuracy"] >= train
+    assert results["test_accuracy"] >= test

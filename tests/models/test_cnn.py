@@ -1,0 +1,49 @@
+import numpy as np
+import pytest
+
+from tests.models.pytorch_values import assert_same_values, stored
+from ufldl.models.cnn import cnn_cost, cnn_forward, initial_parameters
+
+
+@pytest.mark.parametrize("p", [2, 3])
+def test_agrees_with_pytorch(p):
+    case = stored(f"cnn, p = {p}")
+    assert_same_values(cnn_cost(case.theta, case.X, case.y, p), (case.cost, case.gradient))
+    np.testing.assert_allclose(cnn_forward(case.theta, case.X, p)[-1], case.scores)
+
+
+def test_float32_stays_float32():
+    case = stored("cnn, p = 2")
+    theta = {name: np.float32(array) for name, array in case.theta.items()}
+    cost, gradient = cnn_cost(theta, np.float32(case.X), case.y)
+    assert {g.dtype for g in gradient.values()} == {np.dtype(np.float32)}
+    assert_same_values((cost, gradient), (case.cost, case.gradient), tolerance=1e-5)
+
+
+def test_the_defaults_are_the_tutorials_network():
+    shapes = {name: array.shape for name, array in initial_parameters((28, 28), 10).items()}
+    assert shapes == {"W1": (20, 9, 9), "b1": (20,), "W2": (2000, 10), "b2": (10,)}
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda t, X, y: (t, X.reshape(5, -1), y), "flattened images"),
+        (lambda t, X, y: (t, X, y, 1), "another pool size"),
+        (lambda t, X, y: (t, X, y, 3), "do not tile"),
+        (lambda t, X, y: (t, X, y + 10), "whole numbers 0 to 3"),
+        (lambda t, X, y: (t, X, y[1:]), "5 rows, but y has 4"),
+        (lambda t, X, y: (t | {"b1": t["b1"][:1]}, X, y), r"b1 must have shape \(2,\)"),
+        (lambda t, X, y: ({"W1": t["W1"], "b1": t["b1"]}, X, y), "W1, b1, W2 and b2"),
+    ],
+)
+def test_bad_input_is_named(change, message):
+    case = stored("cnn, p = 2")
+    with pytest.raises(ValueError, match=message):
+        cnn_cost(*change(case.theta, case.X, case.y))
+
+
+@pytest.mark.parametrize(("shape", "message"), [((8, 8), "does not fit"), ((28, 27), "not tile")])
+def test_a_network_that_cannot_fit_the_images_is_refused(shape, message):
+    with pytest.raises(ValueError, match=message):
+        initial_parameters(shape, 10)

@@ -1,0 +1,300 @@
+"""Checks on the formulas' arguments, kept apart so that the formulas stay short.
+
+There is one idiom, `@checked(check)`. A check names the arguments that it is about, and returns
+them in the same order, ready for use, or raises an error that says what is wrong.
+"""
+
+import inspect
+from collections.abc import Callable, Mapping
+from functools import wraps
+from typing import Any, TypeVar, cast
+
+import numpy as np
+
+from ufldl.arrays import Array, Parameters, as_float, labels_below, one_per_example
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+TRANSPOSE = " If the examples are columns, pass the transpose, X.T."
+
+
+def checked(check: Callable[..., Any]) -> Callable[[Function], Function]:
+    """Pass the arguments that `check` names through it, before the function sees them."""
+    names = list(inspect.signature(check).parameters)
+
+    def decorate(function: Function) -> Function:
+        signature = inspect.signature(function)
+
+        @wraps(function)
+        def checked_function(*args: Any, **kwargs: Any) -> Any:
+            call = signature.bind(*args, **kwargs)
+            call.apply_defaults()
+            ready = check(*(call.arguments[name] for name in names))
+            call.arguments.update(zip(names, ready if len(names) > 1 else [ready], strict=True))
+            return function(**call.arguments)
+
+        return cast(Function, checked_function)
+
+    return decorate
+
+
+def _one_float_type(*arrays: Array) -> list[Array]:
+    floats = [as_float(array) for array in arrays]
+    return [array.astype(np.result_type(*floats), copy=False) for array in floats]
+
+
+def _positive(**settings: float) -> None:
+    for name, value in settings.items():
+        if not 0 < value < np.inf:
+            raise ValueError(f"{name} must be a number above 0, not {value!r}.")
+
+
+# Linear models
+
+
+def real_targets(theta: Array, X: Array, y: Array) -> tuple[Array, Array, Array]:
+    theta, X, y = _linear(theta, X, y)
+    if theta.ndim != 1:
+        raise ValueError(f"theta must have shape (n,), but has shape {theta.shape}.")
+    return theta, X, y.astype(theta.dtype, copy=False)  # integers would promote float32
+
+
+def binary_labels(theta: Array, X: Array, y: Array) -> tuple[Array, Array, Array]:
+    theta, X, y = _linear(theta, X, y)
+    return real_targets(theta, X, labels_below(2, y))
+
+
+def class_labels(theta: Array, X: Array, y: Array) -> tuple[Array, Array, Array]:
+    theta, X, y = _linear(theta, X, y)
+    if theta.ndim != 2:
+        raise ValueError(f"theta must have shape (n, K), but has shape {theta.shape}.")
+    return theta, X, labels_below(theta.shape[1], y)
+
+
+def paired(predicted: Array, y: Array) -> tuple[Array, Array]:
+    predicted, y = np.asarray(predicted), np.asarray(y)
+    if predicted.shape != y.shape:
+        raise ValueError(f"The predictions have shape {predicted.shape}, but y has {y.shape}.")
+    return predicted, y
+
+
+def _linear(theta: Array, X: Array, y: Array) -> tuple[Array, Array, Array]:
+    theta, X = _one_float_type(theta, X)
+    y, n = one_per_example(y, X), X.shape[1]
+    if theta.shape[:1] == (n,):
+        return theta, X, y
+    if theta.shape[:1] == (n + 1,):
+        hint = " Does X lack its leading column of ones?"
+    elif theta.shape[:1] == (len(X),):
+        hint = TRANSPOSE
+    else:
+        hint = " If the classes are rows, pass the transpose, theta.T." * (theta.shape[1:] == (n,))
+    raise ValueError(f"X has {n} columns, but theta has shape {theta.shape}.{hint}")
+
+
+# Networks
+
+
+def dense_layers(theta: Parameters, X: Array) -> tuple[Parameters, Array]:
+    """Each layer takes as many inputs as the one before it gives."""
+    theta, X = _network(theta, X)
+    n, W1 = examples(X).shape[1], theta["W1"]
+    if W1.ndim == 2 and len(W1) != n:
+        hint = " If X has a column of ones, drop it: b1 holds the intercepts." * (len(W1) == n - 1)
+        hint += TRANSPOSE * (len(W1) == len(X))
+        hint += " If the units are rows, pass the transpose of W1." * (W1.shape[1] == n)
+        raise ValueError(f"X has {n} columns, but W1 has shape {W1.shape}.{hint}")
+    for layer in range(1, len(theta) // 2 + 1):
+        W = theta[f"W{layer}"]
+        if W.ndim != 2 or len(W) != n:
+            raise ValueError(
+                f"Layer {layer} is given {n} inputs, so W{layer} must have shape "
+                f"({n}, units), but has shape {W.shape}."
+            )
+        n = W.shape[1]
+        _one_bias_each(theta, layer, n)
+    return theta, X
+
+
+def dense_classifier(theta: Parameters, X: Array, y: Array) -> tuple[Parameters, Array, Array]:
+    theta, X = dense_layers(theta, X)
+    return theta, X, labels_below(len(theta[f"b{len(theta) // 2}"]), one_per_example(y, X))
+
+
+def convolutional_layers(theta: Parameters, images: Array, p: int) -> tuple[Parameters, Array, int]:
+    """Filters that fit the images, then one dense layer that fits their pooled maps."""
+    theta, images = _network(theta, images, layers=2)
+    images_and_filters(images, theta["W1"])
+    (F, k, _), W2 = theta["W1"].shape, theta["W2"]
+    _one_bias_each(theta, 1, F)
+    _one_bias_each(theta, 2, W2.shape[-1])
+    (H, W), _, _ = tiled_maps(images.shape[1:], k, p)
+    n = F * (H - k + 1) * (W - k + 1) // p**2
+    if W2.ndim != 2 or len(W2) != n:
+        raise ValueError(
+            f"Pooling leaves {n} features, but W2 has shape {W2.shape}. "
+            "Was theta made for images of another size, or for another pool size?"
+        )
+    return theta, images, p
+
+
+def convolutional_classifier(theta: Parameters, images: Array, y: Array, p: int) -> tuple[Any, ...]:
+    theta, images, p = convolutional_layers(theta, images, p)
+    return theta, images, labels_below(len(theta["b2"]), one_per_example(y, images[:, 0])), p
+
+
+def _network(theta: Parameters, X: Array, layers: int | None = None) -> tuple[Parameters, Array]:
+    if not isinstance(theta, Mapping):
+        raise TypeError(
+            f"A network's theta is a dict of arrays W1, b1, W2, ..., not {type(theta).__name__}."
+        )
+    names = {f"{kind}{layer + 1}" for layer in range(len(theta) // 2) for kind in "Wb"}
+    if not names or set(theta) != names:
+        raise ValueError(
+            "theta must hold W and b for each layer, numbered from 1 (W1, b1, W2, b2, ...), "
+            f"but holds {list(theta)}."
+        )
+    if layers and len(theta) != 2 * layers:
+        raise ValueError(f"theta must hold W1, b1, W2 and b2, but holds {list(theta)}.")
+    X, *arrays = _one_float_type(X, *theta.values())
+    return dict(zip(theta, arrays, strict=True)), X
+
+
+def _one_bias_each(theta: Parameters, layer: int, units: int) -> None:
+    shape = theta[f"b{layer}"].shape
+    if shape != (units,):
+        raise ValueError(f"b{layer} must have shape ({units},), but has shape {shape}.")
+
+
+# Convolution and pooling
+
+
+def images_and_size(images: Array, k: int) -> tuple[Array, int]:
+    images = as_float(images)
+    if images.ndim != 3:
+        hint = " Give flattened images their shape, or pass one image as image[None]."
+        raise ValueError(
+            f"images must have shape (m, H, W), but has shape {images.shape}."
+            + hint * (images.ndim == 2)
+        )
+    tiled_maps(images.shape[1:], k, 1)
+    return images, k
+
+
+def images_and_filters(images: Array, filters: Array) -> list[Array]:
+    shape = np.shape(filters)
+    if len(shape) != 3 or shape[1] != shape[2]:
+        hint = " For one filter, pass filter[None]." * (len(shape) == 2)
+        raise ValueError(f"filters must have shape (F, k, k), but has shape {shape}.{hint}")
+    return _one_float_type(images_and_size(images, shape[1])[0], filters)
+
+
+def images_and_maps(images: Array, delta: Array) -> tuple[Array, Array]:
+    """Some square filters could have made maps of delta's shape."""
+    images, delta = images_and_size(images, 1)[0], as_float(delta)
+    m, H, W = images.shape
+    if delta.ndim != 4 or len(delta) != m or not 0 <= H - delta.shape[2] == W - delta.shape[3]:
+        raise ValueError(
+            f"Shape {delta.shape} cannot be the maps of images of shape {images.shape}: "
+            f"expected ({m}, F, {H + 1} - k, {W + 1} - k)."
+        )
+    return images, delta
+
+
+def maps_and_size(maps: Array, p: int) -> tuple[Array, int]:
+    maps = as_float(maps)
+    if maps.ndim < 2:
+        raise ValueError(f"maps must have shape (m, F, R, C), but has shape {maps.shape}.")
+    tiled_maps(maps.shape[-2:], 1, p)
+    return maps, p
+
+
+def tiled_maps(image_shape: tuple[int, ...], k: int, p: int) -> tuple[tuple[int, ...], int, int]:
+    """A k by k patch fits in the image, and p by p regions tile its map."""
+    if len(image_shape) != 2 or not 1 <= k <= min(image_shape):
+        raise ValueError(f"A {k} by {k} patch does not fit in an image of shape {image_shape}.")
+    R, C = (side - k + 1 for side in image_shape)
+    if p < 1 or R % p or C % p:
+        raise ValueError(f"Regions of {p} by {p} do not tile a map of {R} by {C}.")
+    return image_shape, k, p
+
+
+# Learning without labels
+
+
+def examples(X: Array) -> Array:
+    X = as_float(X)
+    if X.ndim != 2:
+        raise ValueError(f"X must have shape (m, n), one example a row, but has shape {X.shape}.")
+    if X.size == 0:
+        raise ValueError(f"X is empty: with shape {X.shape}, it has no examples.")
+    return X
+
+
+def finite_examples(X: Array) -> Array:
+    """For use once, before training."""
+    X = examples(X)
+    if not np.isfinite(X).all():
+        row, column = np.argwhere(~np.isfinite(X))[0]
+        raise ValueError(f"X[{row}, {column}] is {X[row, column]}, but every value must be finite.")
+    return X
+
+
+def for_filters(W: Array, X: Array) -> list[Array]:
+    if np.ndim(W) != 2:
+        raise ValueError(
+            f"W must have shape (k, n), one filter a row, but has shape {np.shape(W)}."
+        )
+    return _one_float_type(W, _of_width(X, np.shape(W)[1]))
+
+
+def for_dictionary(D: Array, X: Array) -> list[Array]:
+    return for_filters(D, X)
+
+
+def for_components(self: Any, X: Array) -> tuple[Any, Array]:
+    return self, _of_width(X, len(self.mean))
+
+
+def component_coordinates(self: Any, coordinates: Array) -> tuple[Any, Array]:
+    return self, _of_width(coordinates, len(self.variances))
+
+
+def positive_epsilon(epsilon: float) -> float:
+    _positive(epsilon=epsilon)
+    return epsilon
+
+
+def positive_sparsity(sparsity_weight: float) -> float:
+    _positive(sparsity_weight=sparsity_weight)
+    return sparsity_weight
+
+
+def autoencoder_layers(theta: Parameters, X: Array) -> tuple[Parameters, Array]:
+    """Two layers, which lead back to as many outputs as there were inputs."""
+    theta, X = dense_layers(*_network(theta, X, layers=2))
+    if theta["W2"].shape != theta["W1"].T.shape:
+        raise ValueError(
+            f"To give back its input, W2 must have shape {theta['W1'].T.shape}, "
+            f"but has shape {theta['W2'].shape}."
+        )
+    return theta, X
+
+
+def autoencoder_settings(X: Array, sparsity_weight: float, linear_decoder: bool) -> tuple[Any, ...]:
+    if not 0 <= sparsity_weight < np.inf:
+        raise ValueError(f"sparsity_weight must be a number, at least 0, not {sparsity_weight!r}.")
+    X = finite_examples(X)
+    if not linear_decoder and (X.min() < 0 or X.max() > 1):
+        raise ValueError(
+            f"X runs from {X.min():g} to {X.max():g}, but a sigmoid decoder gives only 0 to 1. "
+            "Scale X into that range, or pass linear_decoder=True."
+        )
+    return X, sparsity_weight, linear_decoder
+
+
+def _of_width(X: Array, n: int) -> Array:
+    X = examples(X)
+    if X.shape[1] != n:
+        hint = TRANSPOSE * (len(X) == n)
+        raise ValueError(f"X has {X.shape[1]} columns, but the model takes {n}.{hint}")
+    return X

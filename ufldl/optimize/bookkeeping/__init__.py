@@ -1,0 +1,1 @@
+"""What stands around the algorithms: flattening, history, verdicts and threads."""

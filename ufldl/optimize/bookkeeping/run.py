@@ -1,0 +1,145 @@
+"""The bookkeeping that every optimiser shares: limits, history, callback and Ctrl-C."""
+
+import math
+import sys
+import time
+from collections.abc import Callable
+from enum import Enum, auto
+from numbers import Real
+
+import numpy as np
+
+from ufldl.arrays import Array
+from ufldl.optimize.bookkeeping.flat import FlatObjective, Point
+from ufldl.optimize.bookkeeping.result import Result, Step
+from ufldl.progress import progress_bar
+
+Callback = Callable[[Step], object]
+
+
+class Reason(Enum):
+    """Why a run ended."""
+
+    LEVEL = auto()  # the gradient is within tolerance of zero
+    STALLED = auto()  # no step lowers the cost by enough
+    LIMIT = auto()
+    CALLER = auto()  # the callback, or Ctrl-C
+    FAULT = auto()  # in the objective, the start or the learning rate
+
+
+class Stop(Exception):
+    """Ends a run from any depth, SciPy's loops included."""
+
+    def __init__(self, reason: Reason, message: str, converged: bool = False) -> None:
+        super().__init__(message)
+        self.reason, self.message, self.converged = reason, message, converged
+
+
+class Run:
+    """One optimisation. A method calls `evaluate` to try a point and `accept` to move there."""
+
+    def __init__(
+        self,
+        function: FlatObjective,
+        max_iter: float,
+        max_evals: float | None = None,
+        callback: Callback | None = None,
+        progress: bool = True,
+    ) -> None:
+        self.function, self.callback = function, callback
+        self.max_iter = non_negative("The limit on iterations", max_iter)
+        self.max_evals = non_negative(
+            "The limit on evaluations", math.inf if max_evals is None else max_evals
+        )
+        self.history: list[float] = []
+        self.seconds: list[float] = []
+        self.started = time.perf_counter()
+        self.first = self.current = self.best = function(function.start)
+        self.evaluations = 1
+        self.hit_wall = False  # whether any trial was NaN or infinite
+        require_finite(self.first.cost, "The cost")
+        require_finite(self.first.gradient, "The gradient")
+        self.bar = progress_bar(max_iter, "Training", progress)
+
+    @property
+    def iterations(self) -> int:
+        return len(self.history) - 1
+
+    def drive(self, method: Callable[[], Stop]) -> Stop:
+        """Run a method until it returns a Stop, raises one, or is interrupted."""
+        try:
+            return method()
+        except Stop as stop:
+            return stop.with_traceback(None)  # whose frames would keep the data in memory
+        except KeyboardInterrupt:
+            self.current = self.best
+            message = "Interrupted. The result holds the best point so far."
+            print(message, file=sys.stderr)
+            return Stop(Reason.CALLER, message)
+        finally:
+            self.bar.close()
+
+    def probe(self, x: Array) -> Point:
+        """Evaluate a point that is not a candidate for the answer."""
+        if self.evaluations >= self.max_evals:
+            self.current = self.best
+            raise Stop(Reason.LIMIT, f"Reached the limit of {self.max_evals:g} evaluations.")
+        self.evaluations += 1
+        return self.function(x)
+
+    def evaluate(self, x: Array) -> Point:
+        point = self.probe(x)
+        if not point.finite:
+            self.hit_wall = True
+        elif point.cost < self.best.cost:
+            self.best = point
+        return point
+
+    def accept(self, point: Point) -> None:
+        """Record the starting point, or the end of an iteration."""
+        self.current = point
+        self.history.append(point.cost)
+        self.seconds.append(time.perf_counter() - self.started)
+        self.bar.set_postfix_str(f"cost {point.cost:.5g}", refresh=False)
+        self.bar.update(min(self.iterations, 1))
+        if self.callback and self.callback(self.step()):
+            raise Stop(Reason.CALLER, "Stopped by the callback.")
+
+    def require_iterations_left(self) -> None:
+        if self.iterations >= self.max_iter:
+            raise Stop(
+                Reason.LIMIT,
+                f"Reached the limit of {self.max_iter:g} iterations before a minimum. "
+                "Allow more to go further.",
+            )
+
+    def step(self) -> Step:
+        x, cost, gradient = self.current
+        theta, gradient = self.function.unflatten(x), self.function.unflatten(gradient)
+        return Step(self.iterations, theta, cost, gradient, self.evaluations, self.seconds[-1])
+
+    def result(self, stop: Stop) -> Result:
+        return Result(
+            theta=self.function.unflatten(self.current.x),
+            cost=self.current.cost,
+            converged=stop.converged,
+            message=stop.message,
+            history=np.array(self.history),
+            seconds=np.array(self.seconds),
+            evaluations=self.evaluations,
+        )
+
+
+def non_negative(name: str, value: float) -> float:
+    """The value, once it is known to be a number that is at least 0."""
+    if not (isinstance(value, Real) and value >= 0):
+        raise ValueError(f"{name} must be a number, at least 0, not {value!r}.")
+    return value
+
+
+def require_finite(values: float | Array, name: str) -> None:
+    if not np.isfinite(values).all():
+        raise ValueError(
+            f"{name} is {'NaN' if np.isnan(values).any() else 'infinite'} at the starting point. "
+            "Look for NaN in the data, a log of 0, a division by 0 or an exp that overflows."
+        )
