@@ -9,7 +9,7 @@ from tests.optimize.problems import classification
 from ufldl import check_gradient
 from ufldl.arrays import map_arrays
 from ufldl.models.softmax import softmax_cost
-from ufldl.optimize import blocked, with_last_class_pinned, with_weight_decay
+from ufldl.optimize import blocked, in_blocks, with_last_class_pinned, with_weight_decay
 
 
 def nothing(theta):
@@ -103,3 +103,11 @@ def test_blocked_does_not_hide_mismatched_lengths():
     theta, X, y = classification(200)
     with pytest.raises(ValueError, match="190 rows, but y has 200"):
         blocked(softmax_cost, rows=50)(theta, X[:190], y)
+
+
+@pytest.mark.parametrize("m", [0, 1, 23])
+def test_in_blocks_gives_the_whole_answer_from_a_few_rows_at_a_time(m):
+    X, sizes = np.arange(3 * m, dtype=np.float32).reshape(m, 3), []
+    answer = in_blocks(lambda rows: sizes.append(len(rows)) or 2 * rows[:, :2], X, rows=5)
+    assert_array_equal(answer, 2 * X[:, :2], strict=True)
+    assert max(sizes) <= 5

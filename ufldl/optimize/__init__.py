@@ -1,6 +1,6 @@
 """Tools for any function of the shape objective(theta, *data) -> (cost, gradient)."""
 
-from ufldl.optimize.blocks import blocked
+from ufldl.optimize.blocks import blocked, in_blocks
 from ufldl.optimize.bookkeeping.gradient_report import GradientReport
 from ufldl.optimize.bookkeeping.result import Result, Step
 from ufldl.optimize.descent import descent_step, gradient_descent
@@ -24,6 +24,7 @@ __all__ = [
     "check_gradient",
     "descent_step",
     "gradient_descent",
+    "in_blocks",
     "l2_penalty",
     "minfunc",
     "minimize",

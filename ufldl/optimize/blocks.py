@@ -1,13 +1,13 @@
 """`blocked`: the same objective, faster, by working on a few rows at a time on every core."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
 from ufldl.arrays import Array, Objective, Theta, as_float, map_arrays
 from ufldl.optimize.bookkeeping.flat import FlatObjective
-from ufldl.optimize.bookkeeping.parallel import mean_over_blocks
+from ufldl.optimize.bookkeeping.parallel import mean_over_blocks, on_all_cores, split
 from ufldl.optimize.differences import relative_error
 
 BLOCK_BYTES = 6_000_000  # still in the cache when the gradient needs the rows again
@@ -48,6 +48,21 @@ def blocked(objective: Objective, rows: int | None = None) -> Objective:
         return cost, gradient
 
     return blocked_objective
+
+
+def in_blocks(function: Callable[[Array], Array], X: Array, rows: int | None = None) -> Array:
+    """function(X), worked out a few rows at a time on all cores, so that it needs little memory.
+
+    function: gives one row of its answer for each row that it is given.
+    X: the examples, one a row.  rows: the most in a block; about 6 MB of them by default.
+    """
+    blocks = split(len(X), rows or rows_per_block(8 * X[:1].size, least=32))
+    with on_all_cores(lambda block: function(X[block]), blocks) as parts:
+        for block, part in zip(blocks, parts, strict=True):
+            if block.start == 0:
+                answer = np.empty((len(X), *part.shape[1:]), part.dtype)
+            answer[block] = part
+    return answer
 
 
 def rows_per_block(row_bytes: int, least: int = 256) -> int:

@@ -9,7 +9,10 @@ import numpy as np
 
 from ufldl.arrays import Array, Objective, Theta, as_float
 
-INTERCEPT_NAME = re.compile(r"b\d*|b_.*|.*(bias|intercept).*")
+
+def is_intercept(name: str) -> bool:
+    """Whether the array of this name, in a dict of parameters, holds intercepts."""
+    return bool(re.fullmatch(r"b\d*|b_.*|.*(bias|intercept).*", name))
 
 
 def l2_penalty(theta: Array, decay: float) -> tuple[float, Array]:
@@ -41,7 +44,7 @@ def with_weight_decay(
             return cost + penalty, _add(gradient, slope)
         gradient = dict(gradient)
         for name, array in theta.items():
-            if penalize_intercept or not INTERCEPT_NAME.fullmatch(name):
+            if penalize_intercept or not is_intercept(name):
                 penalty, slope = _whole_penalty(array, decay)
                 cost, gradient[name] = cost + penalty, _add(gradient[name], slope)
         return cost, gradient

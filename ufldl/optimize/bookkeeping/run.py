@@ -3,7 +3,7 @@
 import math
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from enum import Enum, auto
 from numbers import Real
 
@@ -78,6 +78,21 @@ class Run:
             return Stop(Reason.CALLER, message)
         finally:
             self.bar.close()
+
+    def follow(self, points: Generator[Point, None, Stop]) -> Stop:
+        """Move to each point that an algorithm yields, until it returns its reason for stopping."""
+
+        def walk() -> Stop:
+            self.accept(self.first)
+            while True:
+                try:
+                    point = next(points)
+                except StopIteration as end:
+                    return end.value
+                self.require_iterations_left()
+                self.accept(point)
+
+        return self.drive(walk)
 
     def probe(self, x: Array) -> Point:
         """Evaluate a point that is not a candidate for the answer."""
