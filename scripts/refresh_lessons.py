@@ -12,8 +12,9 @@ from nbclient.exceptions import CellExecutionError
 from nbformat import NotebookNode
 
 from ufldl import data
+from ufldl.classroom.syllabus import all_lessons
+from ufldl.files import write_whole
 
-LESSONS = Path(__file__).resolve().parents[1] / "notebooks"
 METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
     "language_info": {"name": "python", "pygments_lexer": "ipython3"},
@@ -28,7 +29,7 @@ def main(notebooks: tuple[Path, ...]) -> None:
         data.load("mnist")
     except data.DataError as error:
         raise click.ClickException(f"Stored outputs must come from full MNIST. {error}") from None
-    for path in notebooks or sorted(LESSONS.glob("*.ipynb")):
+    for path in notebooks or all_lessons():
         try:
             refresh(path)
         except CellExecutionError as error:
@@ -43,7 +44,7 @@ def refresh(path: Path) -> None:
         cwd=str(path.parent), env={**os.environ, "PYTHONWARNINGS": "error::RuntimeWarning"}
     )
     clean(notebook)
-    path.write_text(nbformat.writes(notebook) + "\n", encoding="utf-8", newline="\n")
+    write_whole(path, nbformat.writes(notebook) + "\n")
 
 
 def clean(notebook: NotebookNode) -> None:

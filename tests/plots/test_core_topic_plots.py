@@ -94,3 +94,33 @@ def test_names_from_a_file_are_not_read_as_maths():
 def test_histograms_need_a_name_for_each_column():
     with pytest.raises(ValueError, match="2 columns, but there are 1 feature names"):
         tables.histograms(X, np.array([0, 1, 1]), ["a"], ["no", "yes"])
+
+
+def test_a_run_is_drawn_as_lines_in_the_data_and_as_points_on_the_contours():
+    left, right = descent.lines_and_path(X, Y, PATH, "x", "y").axes
+    np.testing.assert_allclose(left.collections[0].get_offsets(), [[0, 1], [1, 3], [2, 4]])
+    np.testing.assert_allclose(
+        [fit.get_ydata() for fit in left.lines], [[0, 0], [1, 3], [1.2, 3.8]]
+    )
+    (path,) = (drawn for drawn in right.lines if drawn.get_marker() == "o")
+    np.testing.assert_allclose(path.get_xydata(), PATH)
+    np.testing.assert_allclose(line(right, "start"), PATH[:1])
+
+
+def test_each_panel_has_its_own_title_and_data_over_one_legend():
+    grid = np.array([0.0, 1.0])
+    fits = {"low": np.full((2, 40), 1.0), "high": np.full((2, 3), 5.0)}
+    figure = generalisation.many_fits(grid, grid + 2, fits, (grid, grid + 3))
+    drawn = {axes.get_title(): line(axes, "average fit")[0, 1] for axes in figure.axes}
+    assert drawn == {"low": 1, "high": 5}
+    np.testing.assert_allclose(line(figure.axes[1], "truth"), [[0, 2], [1, 3]])
+    np.testing.assert_allclose(line(figure.axes[1], "one training set"), [[0, 3], [1, 4]])
+    named = [text.get_text() for text in figure.legends[0].get_texts()]
+    assert named == ["single fits", "average fit", "truth", "one training set"]
+
+
+def test_the_tangent_has_the_true_slope_and_the_curve_is_the_cost():
+    (axes,) = differences.chord(lambda theta: theta**3, 1.0, 3.0, 0.1).axes
+    offsets, rises = line(axes, "$J$, as computed").T
+    np.testing.assert_allclose(rises, (1 + offsets) ** 3 - 1)
+    np.testing.assert_allclose(line(axes, "tangent: slope 3")[:, 1], 3 * offsets)

@@ -129,3 +129,9 @@ def test_bars_have_the_heights_given():
     assert heights(axes) == [1, 2, 0, 3, 0, 0]
     (axes,) = probabilities.totals(np.array([[0.5, 0.5], [0.2, 0.8], [0, 0], [2, 1]]), "").axes
     assert [height for height in heights(axes) if height] == [1, 2, 1]
+
+
+def test_the_import_that_the_docstring_recommends_works():
+    namespace = {}
+    exec(plots.__doc__.split("`")[1], namespace)
+    assert callable(namespace["descent"].line_fit)

@@ -1,6 +1,6 @@
 """The lessons' figures. Each function returns a Figure, which a cell shows as its last value.
 
-Figures that belong to one topic are in that topic's module: `from ufldl.plots import softmax`.
+Figures that belong to one topic are in that topic's module: `from ufldl.plots import descent`.
 """
 
 from ufldl.plots import style

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ufldl.arrays import Array
-from ufldl.plots.style import COLOURS, new_figure
+from ufldl.plots.style import COLOURS, new_figure, titled_panels
 
 
 def line_fit(X: Array, y: Array, theta: Array, xlabel: str, ylabel: str) -> Figure:
@@ -29,15 +29,15 @@ def lines_and_path(X: Array, y: Array, path: Array, xlabel: str, ylabel: str) ->
 
     X: (m, 2).  y: (m,).  path: (steps + 1, 2), one theta a row.
     """
-    figure, (left, right) = new_figure(1, 2, size=(9.5, 4.3))
+    bold = f"the line at each step; step {len(path) - 1} in bold"
+    figure = titled_panels([bold, r"$\theta$ at each step, on the contours of $J$"], (9.5, 4.3))
+    left, right = figure.axes
     _draw_examples(left, X, y, xlabel, ylabel)
     left.set_ylim(min(0, y.min()) - 0.1 * np.ptp(y), y.max() + 0.1 * np.ptp(y))
     for theta in path[:-1]:
         _draw_line(left, X, theta, color=COLOURS[1], linewidth=0.7, alpha=0.4)
     _draw_line(left, X, path[-1], color=COLOURS[1], linewidth=2.2)
-    left.set_title(f"the line at each step; step {len(path) - 1} in bold", fontsize=11)
     _draw_path(right, X, y, path)
-    right.set_title(r"$\theta$ at each step, on the contours of $J$", fontsize=11)
     right.legend(loc="lower right", fontsize=9)
     return figure
 
@@ -45,12 +45,10 @@ def lines_and_path(X: Array, y: Array, path: Array, xlabel: str, ylabel: str) ->
 def paths(runs: Mapping[str, tuple[Array, Array]], y: Array) -> Figure:
     """A panel for each titled run (X, path): the path on the contours of its own cost."""
     width = min(4.7, 9.9 / len(runs))
-    size = (width * len(runs), 0.4 + 0.8 * width)
-    figure, panels = new_figure(1, len(runs), size=size, squeeze=False)
-    for axes, (title, (X, path)) in zip(panels[0], runs.items(), strict=True):
+    figure = titled_panels(runs, (width * len(runs), 0.4 + 0.8 * width))
+    for axes, (X, path) in zip(figure.axes, runs.values(), strict=True):
         _draw_path(axes, X, y, path)
-        axes.set_title(title, fontsize=11)
-    panels[0, 0].legend(loc="lower right", fontsize=8)
+    figure.axes[0].legend(loc="lower right", fontsize=8)
     return figure
 
 

@@ -7,24 +7,22 @@ from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
 from ufldl.arrays import Array
-from ufldl.plots.style import COLOURS, new_figure
+from ufldl.plots.style import COLOURS, legend_below, new_figure, titled_panels
 
 DASHES = ("-", "--", "-.", ":")
 
 
 def on_a_parabola(paths: Mapping[str, Array]) -> Figure:
     """A panel for each titled path of a single theta, drawn on the cost theta^2 / 2."""
-    size = (min(2.0 + 2.4 * len(paths), 9.9), 2.9)
-    figure, panels = new_figure(1, len(paths), size=size, sharey=True, squeeze=False)
+    figure = titled_panels(paths, (2.0 + 2.4 * len(paths), 2.9), sharey=True)
     grid = np.linspace(-2, 2, 101)
-    for axes, (title, path) in zip(panels[0], paths.items(), strict=True):
+    for axes, path in zip(figure.axes, paths.values(), strict=True):
         axes.plot(grid, grid**2 / 2, color="0.6")
         axes.plot(path, path**2 / 2, "o-", color=COLOURS[1], markersize=4, linewidth=1.1)
         axes.plot(path[0], path[0] ** 2 / 2, "s", color=COLOURS[0], label="start")
         axes.set(xlim=(-2, 2), ylim=(-0.1, 2), xlabel=r"$\theta$")
-        axes.set_title(title, fontsize=11)
-    panels[0, 0].set_ylabel("cost $J$")
-    panels[0, 0].legend(loc="upper center", frameon=False)
+    figure.axes[0].set_ylabel("cost $J$")
+    figure.axes[0].legend(loc="upper center", frameon=False)
     return figure
 
 
@@ -38,5 +36,5 @@ def race(histories: Mapping[str, ArrayLike], minimum: float) -> Figure:
     axes.set_yscale("log", nonpositive="mask")
     axes.set(xlabel="iteration", ylabel="cost above the minimum, as a fraction of it")
     axes.grid(color="0.92")
-    figure.legend(loc="outside lower center", ncols=2, frameon=False, fontsize=9)
+    legend_below(figure, columns=2)
     return figure

@@ -2,6 +2,7 @@
 
 import io
 from base64 import b64encode
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -37,3 +38,17 @@ def new_figure(
         panel.set_prop_cycle(color=COLOURS)
         panel.spines[["top", "right"]].set_visible(False)
     return figure, axes
+
+
+def titled_panels(titles: Collection[str], size: tuple[float, float], **options: Any) -> Figure:
+    """A row of panels, `figure.axes`, one for each title. It is never wider than the page."""
+    figure, _ = new_figure(1, len(titles), (min(size[0], 9.9), size[1]), **options)
+    for axes, title in zip(figure.axes, titles, strict=True):
+        axes.set_title(title, fontsize=11)
+    return figure
+
+
+def legend_below(figure: Figure, columns: int) -> None:
+    """One legend under all the panels, for the labels in the first."""
+    entries = figure.axes[0].get_legend_handles_labels()
+    figure.legend(*entries, loc="outside lower center", ncols=columns, frameon=False, fontsize=9)
