@@ -23,7 +23,7 @@ def as_float(values: ArrayLike) -> Array:
     return array if array.dtype == np.float32 else array.astype(np.float64, copy=False)
 
 
-def map_arrays(function: Callable[..., Array], theta: Theta, *others: Theta) -> Theta:
+def map_arrays(function: Callable[..., Any], theta: Theta, *others: Theta) -> Theta:
     """function(theta, *others), applied name by name if they are dicts of arrays."""
     if isinstance(theta, Mapping):
         return {name: function(theta[name], *(other[name] for other in others)) for name in theta}
