@@ -12,7 +12,7 @@ from benchmarks.harness import Row, race
 from ufldl import data
 from ufldl.arrays import Array, map_arrays
 from ufldl.data.patches import sample_patches, unit_length
-from ufldl.experiments.feature_learning import self_taught
+from ufldl.experiments.unsupervised import self_taught
 from ufldl.models import autoencoder, mlp, pca, rica
 from ufldl.models.filters import random_filters, with_unit_rows
 from ufldl.optimize import blocked, relative_error

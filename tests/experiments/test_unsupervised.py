@@ -7,7 +7,7 @@ import pytest
 
 from ufldl import experiments
 from ufldl.data import Split
-from ufldl.experiments import autoencoders
+from ufldl.experiments import unsupervised
 
 
 def run(name, dataset):
@@ -48,7 +48,7 @@ def test_self_taught_refuses_images_that_pooling_cannot_tile(sample):
 
 @pytest.mark.slow
 def test_fine_tuning_improves_a_briefly_trained_stack(sample, monkeypatch):
-    monkeypatch.setattr(autoencoders, "STACKED_ITERATIONS", 40)
+    monkeypatch.setattr(unsupervised, "STACKED_ITERATIONS", 40)
     results = run("stacked-autoencoder", replace(sample, train=sample.train[:500]))
     assert results["test_accuracy"] > max(0.75, results["before_fine_tuning_accuracy"])
 

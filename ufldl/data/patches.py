@@ -20,9 +20,8 @@ def sample_patches(images: Iterable[Array], size: int, count: int, seed: int = 0
     room = np.array([image.shape[:2] for image in pictures]) - size + 1
     top, left = rng.integers(room[source]).T
     cuts = zip(source.tolist(), top.tolist(), left.tolist(), strict=True)
-    return np.array([pictures[i][r : r + size, c : c + size] for i, r, c in cuts]).reshape(
-        count, -1
-    )
+    patches = [pictures[i][r : r + size, c : c + size] for i, r, c in cuts]
+    return np.reshape(patches, (count, -1))
 
 
 def to_grey(image: Array) -> Array:

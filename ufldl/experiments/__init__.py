@@ -12,11 +12,11 @@ EXPERIMENTS = {
     "softmax-decay": "classification:softmax_decay",
     "mlp": "networks:mlp",
     "cnn": "networks:cnn",
-    "pca": "whitening:pca",
-    "rica": "feature_learning:rica",
-    "self-taught": "feature_learning:self_taught",
-    "sparse-autoencoder": "autoencoders:sparse_autoencoder",
-    "stacked-autoencoder": "autoencoders:stacked_autoencoder",
+    "pca": "unsupervised:whitening",
+    "rica": "unsupervised:rica_filters",
+    "self-taught": "unsupervised:self_taught",
+    "sparse-autoencoder": "unsupervised:sparse_autoencoder",
+    "stacked-autoencoder": "unsupervised:stacked_autoencoder",
 }
 
 

@@ -42,12 +42,6 @@ def _one_float_type(*arrays: Array) -> list[Array]:
     return [array.astype(np.result_type(*floats), copy=False) for array in floats]
 
 
-def _positive(**settings: float) -> None:
-    for name, value in settings.items():
-        if not 0 < value < np.inf:
-            raise ValueError(f"{name} must be a number above 0, not {value!r}.")
-
-
 # Linear models
 
 
@@ -244,29 +238,25 @@ def for_filters(W: Array, X: Array) -> list[Array]:
         raise ValueError(
             f"W must have shape (k, n), one filter a row, but has shape {np.shape(W)}."
         )
-    return _one_float_type(W, _of_width(X, np.shape(W)[1]))
+    return _one_float_type(W, of_width(X, np.shape(W)[1]))
 
 
 def for_dictionary(D: Array, X: Array) -> list[Array]:
     return for_filters(D, X)
 
 
-def for_components(self: Any, X: Array) -> tuple[Any, Array]:
-    return self, _of_width(X, len(self.mean))
+def smoothing(X: Array, epsilon: float) -> tuple[Array, float]:
+    return finite_examples(X), _positive("epsilon", epsilon)
 
 
-def component_coordinates(self: Any, coordinates: Array) -> tuple[Any, Array]:
-    return self, _of_width(coordinates, len(self.variances))
+def sparsity(X: Array, sparsity_weight: float) -> tuple[Array, float]:
+    return finite_examples(X), _positive("sparsity_weight", sparsity_weight)
 
 
-def positive_epsilon(epsilon: float) -> float:
-    _positive(epsilon=epsilon)
-    return epsilon
-
-
-def positive_sparsity(sparsity_weight: float) -> float:
-    _positive(sparsity_weight=sparsity_weight)
-    return sparsity_weight
+def _positive(name: str, value: float) -> float:
+    if not 0 < value < np.inf:
+        raise ValueError(f"{name} must be a number above 0, not {value!r}.")
+    return value
 
 
 def autoencoder_layers(theta: Parameters, X: Array) -> tuple[Parameters, Array]:
@@ -292,7 +282,7 @@ def autoencoder_settings(X: Array, sparsity_weight: float, linear_decoder: bool)
     return X, sparsity_weight, linear_decoder
 
 
-def _of_width(X: Array, n: int) -> Array:
+def of_width(X: Array, n: int) -> Array:
     X = examples(X)
     if X.shape[1] != n:
         hint = TRANSPOSE * (len(X) == n)

@@ -4,8 +4,6 @@ theta is that of a two-layer network: the encoder W1 (n, k) and b1 (k,), and the
 W2 (k, n) and b2 (n,).
 """
 
-from functools import partial
-
 import numpy as np
 
 from ufldl.arrays import Array, Parameters, map_arrays
@@ -13,9 +11,8 @@ from ufldl.models._checks import autoencoder_layers, autoencoder_settings, check
 from ufldl.models.logistic import sigmoid
 from ufldl.models.mlp import initial_parameters
 from ufldl.optimize import Result, minimize, with_weight_decay
-from ufldl.optimize.bookkeeping.parallel import map_blocks, mean_over_blocks
+from ufldl.training.shortcuts import in_two_passes
 
-BLOCK_ROWS = 1000
 CORRECTIONS = 10  # with this many parameters, a longer memory costs L-BFGS more time than it saves
 
 
@@ -119,23 +116,7 @@ def sparse_autoencoder_cost(
     return error + sparsity_weight * penalty, gradient
 
 
-@checked(autoencoder_layers)
-def two_pass_cost(
-    theta: Parameters, X: Array, target: float, sparsity_weight: float, linear_decoder: bool = False
-) -> tuple[float, Parameters]:
-    """The values of sparse_autoencoder_cost, found faster, in blocks of rows on all cores.
-
-    `blocked` cannot do this: the penalty of all the rows is not the mean of the blocks' penalties.
-    """
-    hidden = np.concatenate(map_blocks(lambda rows: encode(theta, X[rows]), len(X), BLOCK_ROWS))
-    penalty, slope = kl_penalty(hidden.mean(axis=0, dtype=float), target)
-    pressure = (sparsity_weight * slope).astype(X.dtype)
-    error, gradient = mean_over_blocks(
-        lambda rows: second_pass(theta, X[rows], hidden[rows], pressure, linear_decoder),
-        len(X),
-        BLOCK_ROWS,
-    )
-    return error + sparsity_weight * penalty, gradient
+two_pass_cost = checked(autoencoder_layers)(in_two_passes(encode, kl_penalty, second_pass))
 
 
 @checked(autoencoder_settings)
@@ -152,8 +133,6 @@ def fit(
     """Train a sparse autoencoder with k hidden units on X. The defaults suit digits."""
     n = X.shape[1]
     start = map_arrays(lambda array: array.astype(X.dtype), initial_parameters([n, k, n], seed))
-    cost = partial(
-        two_pass_cost, target=target, sparsity_weight=sparsity_weight, linear_decoder=linear_decoder
-    )
-    objective = with_weight_decay(cost, weight_decay)
-    return minimize(objective, start, X, max_iter=max_iter, corrections=CORRECTIONS)
+    objective = with_weight_decay(two_pass_cost, weight_decay)
+    settings = target, sparsity_weight, linear_decoder
+    return minimize(objective, start, X, *settings, max_iter=max_iter, corrections=CORRECTIONS)

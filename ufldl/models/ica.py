@@ -6,7 +6,7 @@ W is (k, n), one filter a row, and its rows are orthonormal.
 import numpy as np
 
 from ufldl.arrays import Array
-from ufldl.models._checks import checked, finite_examples, for_filters, positive_epsilon
+from ufldl.models._checks import checked, for_filters, smoothing
 from ufldl.models.filters import random_filters
 
 
@@ -33,8 +33,7 @@ def orthonormal_rows(W: Array) -> Array:
     return left @ right  # every singular value becomes 1
 
 
-@checked(finite_examples)
-@checked(positive_epsilon)
+@checked(smoothing)
 def fit(
     X: Array, k: int, epsilon: float = 1e-2, max_iter: int = 300, seed: int = 0
 ) -> tuple[Array, Array]:

@@ -5,13 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ufldl.arrays import Array
-from ufldl.models._checks import (
-    checked,
-    component_coordinates,
-    examples,
-    finite_examples,
-    for_components,
-)
+from ufldl.models._checks import checked, examples, finite_examples, of_width
 
 
 @checked(examples)
@@ -84,10 +78,9 @@ class Components:
         """The (m, k) coordinates of the examples."""
         return self._centre(X) @ self.U
 
-    @checked(component_coordinates)
     def reconstruct(self, coordinates: Array) -> Array:
         """The (m, n) points that have these (m, k) coordinates."""
-        return coordinates @ self.U.T + self.mean
+        return of_width(coordinates, len(self.variances)) @ self.U.T + self.mean
 
     def pca_whiten(self, X: Array, epsilon: float) -> Array:
         """(m, k) uncorrelated coordinates, each of variance (nearly) 1."""
@@ -106,9 +99,8 @@ class Components:
     def __repr__(self) -> str:
         return f"Components({len(self.variances)} axes in {len(self.mean)} dimensions)"
 
-    @checked(for_components)
     def _centre(self, X: Array) -> Array:
-        return X - self.mean
+        return of_width(X, len(self.mean)) - self.mean
 
     def _require_spread(self, epsilon: float) -> None:
         rounding = len(self.mean) * np.finfo(float).eps * self.variances[0]

@@ -8,17 +8,11 @@ from functools import partial
 import numpy as np
 
 from ufldl.arrays import Array, Objective
-from ufldl.models._checks import (
-    checked,
-    finite_examples,
-    for_filters,
-    positive_epsilon,
-    positive_sparsity,
-)
+from ufldl.models._checks import checked, finite_examples, for_filters, smoothing, sparsity
 from ufldl.models.filters import random_filters, unit_rows, with_unit_rows
 from ufldl.models.ica import ica_cost
-from ufldl.models.pca import principal_axes
-from ufldl.optimize import Result, blocked, minimize
+from ufldl.optimize import Result, minimize
+from ufldl.training.shortcuts import from_moments
 
 
 @checked(for_filters)
@@ -63,26 +57,13 @@ def rica_cost(
 
 @checked(finite_examples)
 def fast_objective(X: Array, sparsity_weight: float, epsilon: float) -> Objective:
-    """rica_cost(W, X, ...) as a function of W alone, with two large products in place of five.
-
-    The reconstruction error depends on X only through its second moments, X'X / m. So n stand-in
-    examples that have the same moments give the same error, and only the sparsity term needs X.
-    """
-    m, n = X.shape
-    moments, U = principal_axes(np.matmul(X.T, X, dtype=float) / m)
-    stand_ins = np.sqrt(n * moments)[:, np.newaxis] * U.T  # (n, n)
-    sparsity_cost = blocked(partial(ica_cost, epsilon=epsilon))
-
-    def objective(W: Array) -> tuple[float, Array]:
-        error, error_gradient = rica_cost(W, stand_ins, sparsity_weight=0)
-        size, size_gradient = sparsity_cost(W, X)
-        return error + sparsity_weight * size, error_gradient + sparsity_weight * size_gradient
-
-    return objective
+    """rica_cost(W, X, ...) as a function of W alone, with two large products in place of five."""
+    error, size = partial(rica_cost, sparsity_weight=0), partial(ica_cost, epsilon=epsilon)
+    return from_moments(error, size, sparsity_weight, X)
 
 
-@checked(positive_epsilon)
-@checked(positive_sparsity)
+@checked(smoothing)
+@checked(sparsity)
 def fit(
     X: Array,
     k: int,
@@ -93,7 +74,7 @@ def fit(
 ) -> tuple[Array, Result]:
     """k filters of length 1 learned from whitened examples X, and the optimiser's record."""
     objective = with_unit_rows(fast_objective(X, sparsity_weight, epsilon))
-    start = random_filters(k, np.shape(X)[1], seed)
+    start = random_filters(k, X.shape[1], seed)
     # The sparsity term can be faint, and the usual tolerance met while the filters are still noise.
     result = minimize(objective, start, max_iter=max_iter, gradient_tol=1e-8)
     return unit_rows(result.theta), result

@@ -6,9 +6,7 @@ import numpy as np
 
 from ufldl.arrays import Array, as_float
 from ufldl.models.convolution import convolve, mean_pool
-from ufldl.optimize.bookkeeping.parallel import map_blocks
-
-BLOCK_IMAGES = 32  # their maps fit in the cache, and all the maps at once might not fit in memory
+from ufldl.optimize import in_blocks
 
 
 def pixel_filters(W: Array, V: Array) -> Array:
@@ -45,10 +43,7 @@ def pooled_features(images: Array, filters: Array, p: int, epsilon: float = 1e-2
 
 
 def extract_features(images: Array, filters: Array, p: int, epsilon: float = 1e-2) -> Array:
-    """pooled_features for any number of images, a few at a time on all cores."""
+    """pooled_features for any number of images, whose maps together might not fit in memory."""
     images = as_float(images)
     filters = np.asarray(filters, dtype=images.dtype)
-    blocks = map_blocks(
-        lambda rows: pooled_features(images[rows], filters, p, epsilon), len(images), BLOCK_IMAGES
-    )
-    return np.concatenate(blocks)
+    return in_blocks(lambda few: pooled_features(few, filters, p, epsilon), images, rows=32)

@@ -6,7 +6,7 @@ The dictionary D is (k, n), one atom a row. The codes S are (m, k), and S @ D ap
 import numpy as np
 
 from ufldl.arrays import Array
-from ufldl.models._checks import checked, finite_examples, for_dictionary, positive_sparsity
+from ufldl.models._checks import checked, for_dictionary, sparsity
 from ufldl.models.filters import random_filters
 
 
@@ -44,8 +44,7 @@ def improve_dictionary(D: Array, S: Array, X: Array) -> Array:
     return D
 
 
-@checked(finite_examples)
-@checked(positive_sparsity)
+@checked(sparsity)
 def fit(
     X: Array, k: int, sparsity_weight: float, rounds: int = 100, seed: int = 0
 ) -> tuple[Array, Array, Array]:

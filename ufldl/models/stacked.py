@@ -17,9 +17,8 @@ def pretrain(X: Array, sizes: Sequence[int], max_iter: int) -> tuple[list[Parame
     """
     autoencoders, features = [], X
     for k in sizes:
-        theta = autoencoder.fit(features, k, max_iter=max_iter).theta
-        autoencoders.append(theta)
-        features = autoencoder.encode(theta, features)
+        autoencoders.append(autoencoder.fit(features, k, max_iter=max_iter).theta)
+        features = autoencoder.encode(autoencoders[-1], features)
     return autoencoders, features
 
 

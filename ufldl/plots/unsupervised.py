@@ -10,8 +10,6 @@ from matplotlib.figure import Figure
 from ufldl.arrays import Array
 from ufldl.plots.style import COLOURS, SIGNED, NotebookFigure, new_figure
 
-_OFFSET_LABEL = {"textcoords": "offset points", "ha": "center", "va": "center"}
-
 
 def clouds(panels: Mapping[str, tuple[Array, str, str]], arrows: Array | None = None) -> Figure:
     """Views of the same points side by side. A point has one colour in all of them.
@@ -28,7 +26,7 @@ def clouds(panels: Mapping[str, tuple[Array, str, str]], arrows: Array | None = 
         panel.set(xlim=(-reach, reach), ylim=(-reach, reach))
     for j, tip in enumerate([] if arrows is None else arrows, start=1):
         axes[0, 0].annotate("", tip, (0, 0), arrowprops={"arrowstyle": "-|>", "linewidth": 2})
-        axes[0, 0].annotate(f"$u_{j}$", tip, tip * 9 / np.hypot(*tip), **_OFFSET_LABEL)
+        axes[0, 0].annotate(f"$u_{j}$", tip, (2, 2), textcoords="offset points")
     return figure
 
 
@@ -123,10 +121,7 @@ def _mosaic(
     tiles = level if len(shape) == 3 else colormaps[colours](level)[..., :3]
     zoom = max(1, 28 // max(shape))  # so that the lines between small tiles stay thin
     tiles = tiles.repeat(zoom, axis=1).repeat(zoom, axis=2)
-    H, W = zoom * shape[0] + 1, zoom * shape[1] + 1
-    mosaic = np.ones((math.ceil(len(flat) / columns) * H + 1, columns * W + 1, 3))
-    for index, tile in enumerate(tiles):
-        r, c = divmod(index, columns)
-        mosaic[r * H : (r + 1) * H + 1, c * W : (c + 1) * W + 1] = 0.55
-        mosaic[r * H + 1 : (r + 1) * H, c * W + 1 : (c + 1) * W] = tile
-    return mosaic
+    spare = [np.ones_like(tiles[0])] * (-len(tiles) % columns)
+    framed = np.pad([*tiles, *spare], [(0, 0), (1, 0), (1, 0), (0, 0)], constant_values=0.55)
+    mosaic = np.vstack([np.hstack(row) for row in framed.reshape(-1, columns, *framed.shape[1:])])
+    return np.pad(mosaic, [(0, 1), (0, 1), (0, 0)], constant_values=0.55)
