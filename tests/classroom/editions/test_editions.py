@@ -18,7 +18,7 @@ from ufldl.classroom.editions.lesson import ANSWER, Lesson
 from ufldl.classroom.grading.marking import Marking
 from ufldl.classroom.grading.programs import Code
 from ufldl.classroom.grading.sandbox import Limits, Sandbox
-from ufldl.classroom.grading.work import Cell
+from ufldl.classroom.grading.uploads import Cell
 from ufldl.classroom.syllabus import all_lessons, match_name
 
 every_lesson = pytest.mark.parametrize("lesson", all_lessons(), ids=lambda path: path.stem)

@@ -55,7 +55,7 @@ def test_feedback_gives_the_diagnosis_and_nothing_hidden(graded):
     assert "wrong sign" in page(graded, "wrong sign").split("<h2><span>softmax_cost<")[1]
     assert "with a right log_softmax in place of yours" in page(graded, "endless helper")
     assert "Retyped." in page(graded, "retyped answer")
-    seed = Course.open(graded.course).seed
+    seed = Course(graded.course).seed
     for path in graded.course.rglob("*.*"):
         if path.is_file() and path.name != "ufldl.json":
             assert b"HIDDEN-INPUT" not in path.read_bytes()

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from ufldl.classroom.grading import downloads
 from ufldl.classroom.grading.downloads import open_submissions, safe_id
-from ufldl.classroom.grading.work import read_work
+from ufldl.classroom.grading.uploads import read_work
 
 TEXT = json.dumps({"cells": [{"cell_type": "code", "source": ["é = ", "1"]}]}, ensure_ascii=False)
 NOTEBOOK = TEXT.encode()

@@ -3,7 +3,7 @@
 import pytest
 
 from ufldl.classroom.grading.programs import Code
-from ufldl.classroom.grading.work import Cell
+from ufldl.classroom.grading.uploads import Cell
 
 GIVEN = ["import math", "K = 10\nmodel = train()"]
 

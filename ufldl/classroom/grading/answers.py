@@ -7,7 +7,7 @@ from typing import Any
 
 from nbformat import NotebookNode
 
-from ufldl.classroom.grading.work import Cell
+from ufldl.classroom.grading.uploads import Cell
 
 PICTURES = ("image/png", "image/jpeg")
 

@@ -13,8 +13,7 @@ from nbgrader.converters import GenerateAssignment, NbGraderException
 
 from ufldl.classroom.editions.assignment import source_notebook
 from ufldl.classroom.editions.lesson import Lesson
-from ufldl.classroom.grading.course import Course
-from ufldl.classroom.grading.layout import Assignment, Layout
+from ufldl.classroom.grading.course import Assignment, Course
 from ufldl.files import write_whole
 
 
@@ -24,10 +23,10 @@ def assign_lessons(paths: Sequence[Path], root: Path) -> Iterator[str]:
         raise ValueError(f"nbgrader cannot work in {root.resolve()}: its path holds [, ], * or ?.")
     lessons = [_assignable(path) for path in paths]
     sources = [source_notebook(lesson) for lesson in lessons]  # any fault shows before any change
-    layout = Layout(Course.create(root))
-    layout.gradebook().close()  # makes it, if this is a new course
+    course = Course.create(root)
+    course.gradebook().close()  # makes it, if this is a new course
     for lesson, source in zip(lessons, sources, strict=True):
-        assignment = Assignment(layout, lesson.name)
+        assignment = Assignment(course, lesson.name)
         target = assignment.path("source")
         if target.exists():
             yield f"{target} exists, and was kept. The students' copy is made from it."
@@ -53,11 +52,11 @@ def _assignable(path: Path) -> Lesson:
 
 def _release(assignment: Assignment) -> None:
     """What `nbgrader generate_assignment` does: fill the gradebook, and make the students' copy."""
-    layout, handout, errors = assignment.layout, assignment.path("release").parent, io.StringIO()
+    course, handout, errors = assignment.course, assignment.path("release").parent, io.StringIO()
     log = logging.Logger("nbgrader", logging.ERROR)
     log.addHandler(logging.StreamHandler(errors))
-    layout.folders.assignment_id = assignment.name
-    converter = GenerateAssignment(coursedir=layout.folders, config=layout.config, log=log)
+    course.folders.assignment_id = assignment.name
+    converter = GenerateAssignment(coursedir=course.folders, config=course.config, log=log)
     converter.force = True
     with tempfile.TemporaryDirectory() as backup:  # on failure, nbgrader deletes the last release
         if handout.exists():

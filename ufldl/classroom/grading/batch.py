@@ -13,16 +13,15 @@ from nbformat import NotebookNode
 from nbgrader.api import Gradebook
 
 from ufldl.classroom.grading import gradebook
-from ufldl.classroom.grading.course import Course
+from ufldl.classroom.grading.course import Assignment, Course
 from ufldl.classroom.grading.downloads import Student, open_submissions
 from ufldl.classroom.grading.feedback import feedback_page
-from ufldl.classroom.grading.layout import Assignment, Layout
 from ufldl.classroom.grading.matching import choose_notebook, count_students, is_filed_elsewhere
 from ufldl.classroom.grading.records import Record, load_records
 from ufldl.classroom.grading.sandbox import Limits
 from ufldl.classroom.grading.spreadsheet import make_row, write_marks
 from ufldl.classroom.grading.submission import Submission
-from ufldl.classroom.grading.work import RECEIPTS, Work, read_work
+from ufldl.classroom.grading.uploads import RECEIPTS, Work, read_work
 from ufldl.classroom.syllabus import match_name
 from ufldl.files import write_whole
 from ufldl.progress import progress_bar
@@ -39,14 +38,14 @@ def grade_batch(
     force: bool = False,
 ) -> Iterator[str]:
     """Grade the submissions at `path` into the course, and yield lines that say how it went."""
-    layout = Layout(Course.open(root))
-    assignments = layout.assignments()
+    course = Course(root)
+    assignments = course.assignments()
     names = [assignment.name for assignment in assignments]
     if not assignments:
         raise ValueError(f"{root} has no released assignment. Run `ufldl assign`.")
-    if layout.course.root.is_relative_to(path.resolve()):
+    if course.root.is_relative_to(path.resolve()):
         raise ValueError(f"{path} holds the course itself. Give the folder of submissions.")
-    with open_submissions(path, names, zip_encoding) as students, layout.gradebook() as book:
+    with open_submissions(path, names, zip_encoding) as students, course.gradebook() as book:
         works = [read_work(student) for student in students]
         if not works:
             raise ValueError(f"There are no submissions in {path}.")
@@ -156,11 +155,8 @@ class Batch:
         if marked:
             write_whole(self._shown(record), nbformat.writes(marked))
         before = self.records.get(record.student)
-        if (
-            marked
-            or record != before
-            or not gradebook.is_entered(self.book, self.assignment, record)
-        ):
+        is_new = marked or record != before
+        if is_new or not gradebook.is_entered(self.book, self.assignment, record):
             gradebook.enter(self.book, self.assignment, record, before)
             record.save(self.assignment)
             self.records[record.student] = record

@@ -5,8 +5,8 @@ from importlib.resources import files
 
 import jinja2
 
+from ufldl.classroom.grading.course import Assignment
 from ufldl.classroom.grading.gradebook import Mark
-from ufldl.classroom.grading.layout import Assignment
 from ufldl.classroom.grading.records import Record
 
 

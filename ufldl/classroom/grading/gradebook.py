@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from nbgrader.api import Gradebook, MissingEntry, SubmittedNotebook
 
 from ufldl.classroom.editions.assignment import answer_id
-from ufldl.classroom.grading.layout import Assignment
+from ufldl.classroom.grading.course import Assignment
 from ufldl.classroom.grading.records import Record
 
 
@@ -22,9 +22,8 @@ class Mark:
 
 def enter(book: Gradebook, assignment: Assignment, record: Record, before: Record | None) -> None:
     """Set the automatic marks. Manual ones stay, and are flagged if their answer has changed."""
-    layout = assignment.layout
-    submitted = layout.folder("submitted", assignment.name, record.student)
-    timestamp = layout.folders.get_existing_timestamp(str(submitted))
+    submitted = assignment.path("submitted", record.student).parent
+    timestamp = assignment.course.folders.get_existing_timestamp(str(submitted))
     book.update_or_create_student(record.student)
     when = {"timestamp": timestamp} if timestamp else {}
     with book.db.no_autoflush:  # or SQLAlchemy warns of nbgrader's half-built submission

@@ -58,17 +58,13 @@ class Marking:
             borrowed = f"It was marked with a right {' and '.join(failed)} in place of yours."
             return Verdict(None, f"{helped.message} {borrowed}")
         if helped.was_stopped or any(self.verdicts[other].was_stopped for other in failed):
-            return self._with_twin_excused(helped, failed)
+            if helped.mistake == "uses-reference":  # a twin, which was our own substitution
+                return Verdict("unknown", f"It needs {' and '.join(failed)}, which did not pass.")
+            return helped
         own = self._check(name, [])  # it may make up for a helper that returns something else
         return self._explained(
             name, own if own.passed or helped.mistake == "uses-reference" else helped
         )
-
-    def _with_twin_excused(self, helped: Verdict, failed: list[str]) -> Verdict:
-        """A twin's reference was our substitution, so the student is not accused of using it."""
-        if helped.mistake != "uses-reference":
-            return helped
-        return Verdict("unknown", f"It depends on {' and '.join(failed)}, which did not pass.")
 
     def _explained(self, name: str, verdict: Verdict) -> Verdict:
         """The verdict, with a word on any variable that only the lesson's own cells would set."""

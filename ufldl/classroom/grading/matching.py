@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from ufldl.classroom.grading.layout import Assignment
+from ufldl.classroom.grading.course import Assignment
 from ufldl.classroom.grading.programs import Code
-from ufldl.classroom.grading.work import Notebook, Work
+from ufldl.classroom.grading.uploads import Notebook, Work
 
 
 def assignment_of(notebook: Notebook, assignments: Sequence[Assignment]) -> str | None:
@@ -33,7 +33,7 @@ def count_students(works: Sequence[Work], assignments: Sequence[Assignment]) -> 
 def is_filed_elsewhere(work: Work, assignment: Assignment) -> bool:
     """Whether all of it is in other assignments' folders, as `nbgrader collect` files them."""
     folders = {file.parts[0] for file in work.student.files}
-    others = {path.name for path in assignment.layout.folder("source", ".").iterdir()}
+    others = {path.name for path in assignment.course.folder("source", ".").iterdir()}
     return bool(folders) and folders <= others - {assignment.name}
 
 

@@ -5,12 +5,13 @@ and a fault in one cell harms only the functions that depend on it.
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from ufldl.classroom.editions.assignment import answer_id
 from ufldl.classroom.editions.statements import Statement, statements_of
-from ufldl.classroom.grading.work import Cell
+from ufldl.classroom.grading.uploads import Cell
 
 Placed = tuple[int, Statement]
 """A statement and the number of its cell."""
@@ -46,21 +47,21 @@ class Code:
                         self.stubs |= statement.sets
                     elif statement.meaning not in computations:
                         self.statements.append((number, statement))
-        self._by_name: dict[str, list[Placed]] = {}
+        self.setters: dict[str, list[Placed]] = defaultdict(list)
         for placed in self.statements:
             for name in placed[1].sets:
-                self._by_name.setdefault(name, []).append(placed)
+                self.setters[name].append(placed)
 
     def answer(self, exercise: str) -> list[Placed]:
         """What sets this name in the last cell to define it. A `def` counts before an import."""
-        setters = self._setters(exercise)
+        setters = self.setters[exercise]
         own = [(n, s) for n, s in setters if not s.is_import]
         candidates = [(n, s) for n, s in own if s.is_definition] or own or setters
         return [(n, s) for n, s in own or setters if n == candidates[-1][0]]
 
     def versions(self, exercise: str) -> int:
         """How many different definitions of the function the notebook holds."""
-        return len({s.meaning for _, s in self._setters(exercise) if s.is_definition})
+        return len({s.meaning for _, s in self.setters[exercise] if s.is_definition})
 
     def syntax_error(self, exercise: str) -> tuple[str, SyntaxError] | None:
         """The last cell that tries to define the function and cannot be read, with the reason."""
@@ -87,12 +88,9 @@ class Code:
 
     def _helper(self, name: str, place: int) -> list[Placed]:
         """What sets the name by the time of that cell, or else what sets it later."""
-        setters = self._setters(name)
+        setters = self.setters[name]
         submitted = [(n, s) for n, s in setters if n >= 0]
         return [(n, s) for n, s in submitted if n <= place] or submitted or setters
-
-    def _setters(self, name: str) -> list[Placed]:
-        return self._by_name.get(name, [])
 
     def _read(self, source: str) -> tuple[Statement, ...]:
         try:

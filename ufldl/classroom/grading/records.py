@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from ufldl.classroom.grading.layout import Assignment
+from ufldl.classroom.grading.course import Assignment
 from ufldl.classroom.grading.verdict import Verdict
 from ufldl.files import write_whole
 

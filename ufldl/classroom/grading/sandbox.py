@@ -38,51 +38,45 @@ class Limits:
 
 
 class Sandbox:
-    """Runs checks in a worker process, and replaces the worker when student code ends it."""
+    """Runs checks in a worker process, and starts another when student code ends it."""
 
     def __init__(self, files: dict[str, bytes], modules: list[str], limits: Limits) -> None:
         self.files, self.modules, self.limits = files, modules, limits
-        self._worker: _Worker | None = None
+        self.family: set[psutil.Process] = set()
 
     def check(self, **job: Any) -> Verdict:
         """The verdict of `worker.examine(**job)`, or of the limit that it broke."""
-        self._worker = self._worker or _Worker(self.files, self.modules, self.limits)
-        verdict = self._worker.ask(job)
-        if verdict.was_stopped:
+        if not self.family:
+            self._start()
+        if (verdict := self._ask(job)).was_stopped:
             self.close()
         return verdict
 
-    def close(self) -> None:
-        if self._worker:
-            self._worker.stop()
-        self._worker = None
-
-
-class _Worker:
-    def __init__(self, files: dict[str, bytes], modules: list[str], limits: Limits) -> None:
-        self.limits = limits
+    def _start(self) -> None:
         self.scratch = tempfile.TemporaryDirectory(prefix="ufldl-", ignore_cleanup_errors=True)
-        for name, contents in files.items():
+        for name, contents in self.files.items():
             Path(self.scratch.name, name).write_bytes(contents)
         # -P keeps the student's files from standing in for numpy or ufldl.
         command = [sys.executable, "-P", "-m", "ufldl.classroom.grading.worker"]
         self.process = psutil.Popen(
-            [*command, str(2 * PATIENCE * limits.seconds), *modules],
+            [*command, str(2 * PATIENCE * self.limits.seconds), *self.modules],
             cwd=self.scratch.name,
             env=_environment(self.scratch.name),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
         )
-        self.family = {self.process}
         if (greeting := self.process.stdout.readline()).strip() != b"ready":
             complaint = (greeting + self.process.communicate()[0]).decode(errors="replace")
             self.scratch.cleanup()
             raise OSError(f"The grading process did not start: {complaint.strip()[-500:]}")
+        self.family = {self.process}
         self.replies: queue.Queue[bytes] = queue.Queue()
-        threading.Thread(target=self._listen, args=[self.process.stdout], daemon=True).start()
+        threading.Thread(
+            target=_listen, args=[self.process.stdout, self.replies], daemon=True
+        ).start()
 
-    def ask(self, job: dict[str, Any]) -> Verdict:
+    def _ask(self, job: dict[str, Any]) -> Verdict:
         started, (spent, _) = time.monotonic(), self._usage()
         with suppress(OSError):  # a worker that has died is noticed below
             self.process.stdin.write(json.dumps(job).encode() + b"\n")
@@ -96,7 +90,9 @@ class _Worker:
             if max(seconds - spent, (time.monotonic() - started) / PATIENCE) > self.limits.seconds:
                 return Verdict.stopped("time-limit", f"{self.limits.seconds:g} s")
 
-    def stop(self) -> None:
+    def close(self) -> None:
+        if not self.family:
+            return
         self._find_children()
         for process in self.family:
             with suppress(psutil.Error):
@@ -104,13 +100,8 @@ class _Worker:
         self.process.wait()
         with suppress(OSError):
             self.process.stdin.close()
+        self.family = set()
         self.scratch.cleanup()
-
-    def _listen(self, stream: IO[bytes]) -> None:
-        with stream:
-            self.replies.put(line := stream.readline(2**20))
-            while line:
-                self.replies.put(line := stream.readline(2**20))
 
     def _usage(self) -> tuple[float, float]:
         """The processor seconds and the megabytes of the worker and whatever it has started."""
@@ -125,6 +116,13 @@ class _Worker:
     def _find_children(self) -> None:
         with suppress(psutil.Error):
             self.family.update(self.process.children(recursive=True))
+
+
+def _listen(stream: IO[bytes], replies: queue.Queue[bytes]) -> None:
+    with stream:
+        while line := stream.readline(2**20):
+            replies.put(line)
+    replies.put(b"")
 
 
 def _environment(scratch: str) -> dict[str, str]:

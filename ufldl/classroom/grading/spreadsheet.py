@@ -6,8 +6,8 @@ import io
 import itertools
 from pathlib import Path
 
+from ufldl.classroom.grading.course import Assignment
 from ufldl.classroom.grading.gradebook import Mark
-from ufldl.classroom.grading.layout import Assignment
 from ufldl.classroom.grading.records import Record
 from ufldl.files import write_whole
 

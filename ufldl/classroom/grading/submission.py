@@ -1,6 +1,7 @@
 """Grading one student's notebook: from its cells to a record, and a copy for formgrader."""
 
 import hashlib
+import re
 from contextlib import closing
 from copy import deepcopy
 from dataclasses import dataclass, replace
@@ -12,13 +13,13 @@ from nbformat.v4 import new_output
 
 from ufldl.classroom.editions.assignment import answer_id
 from ufldl.classroom.grading.answers import as_safe_markdown, written_answer
-from ufldl.classroom.grading.layout import Assignment
+from ufldl.classroom.grading.course import Assignment
 from ufldl.classroom.grading.marking import Marking
 from ufldl.classroom.grading.matching import code_of
 from ufldl.classroom.grading.programs import Code
 from ufldl.classroom.grading.records import Record
 from ufldl.classroom.grading.sandbox import Limits, Sandbox
-from ufldl.classroom.grading.work import Notebook, Work
+from ufldl.classroom.grading.uploads import Notebook, Work
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Submission:
         """Differs whenever grading again could give another result."""
         handout = [cell.source for cell in self.assignment.handout.cells]
         inputs = (self.notebook.cells, sorted(self._modules().items()), handout)
-        rules = (self._secret(), self.limits, _checker_version())
+        rules = (self.assignment.secret, self.limits, _checker_version())
         return hashlib.sha256(ascii((inputs, rules)).encode()).hexdigest()
 
     def grade(self, record: Record) -> tuple[Record, NotebookNode]:
@@ -40,7 +41,7 @@ class Submission:
         assignment, code = self.assignment, code_of(self.notebook, self.assignment)
         modules = assignment.handout.metadata.ufldl.modules
         with closing(Sandbox(self._modules(), modules, self.limits)) as sandbox:
-            verdicts = Marking(code, sandbox).run(self._secret())
+            verdicts = Marking(code, sandbox).run(self.assignment.secret)
         record = replace(record, verdicts=verdicts, answers={}, doubts=[])
 
         # Built from the handout, so that no cell is missing or doubled, and no output is forged.
@@ -65,13 +66,10 @@ class Submission:
                 cells[name].source = record.answers[name]
         return record, marked
 
-    def _secret(self) -> str:
-        return self.assignment.layout.course.secret(self.assignment.name)
-
     def _modules(self) -> dict[str, bytes]:
         """The Python files that the notebook may import. The instructor's replace the student's."""
         own = self.work.files_in(self.notebook.file.parts[:-1], ".py")
-        importable = {name: text for name, text in own.items() if _is_module(name)}
+        importable = {n: text for n, text in own.items() if re.fullmatch(r"\w{1,56}\.py", n)}
         return importable | self.assignment.modules
 
 
@@ -80,10 +78,6 @@ def _checker_version() -> str:
     """A digest of the checker's source, so that a correction to it reaches marks already given."""
     sources = sorted(Path(__file__).parents[1].rglob("*.py"))
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
-
-
-def _is_module(filename: str) -> bool:
-    return filename.removesuffix(".py").isidentifier() and len(filename) < 60
 
 
 def _shown_code(code: Code, name: str) -> str | None:

@@ -1,6 +1,8 @@
 """Reading what one student handed in, however much the notebook has been through."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -43,23 +45,25 @@ class Work:
         files = [f for f in self.others if f.parts[:-1] == folder and f.name.endswith(endings)]
         return {file.name: file.read() for file in files}
 
+    @contextmanager
+    def noting_problems(self) -> Iterator[None]:
+        try:
+            yield
+        except ValueError as problem:
+            self.problems.append(str(problem))
+
 
 def read_work(student: Student) -> Work:
     work = Work(student)
     for upload in student.files:
-        try:
-            files = unzipped(upload)
-        except ValueError as problem:
-            work.problems.append(str(problem))
-            continue
-        for file in files:
-            try:
-                work.notebooks.append(read_notebook(file))
-            except ValueError as problem:
-                if file.name.endswith((".py", *RECEIPTS)) and _is_readable(file):
-                    work.others.append(file)
-                if file.name not in RECEIPTS:
-                    work.problems.append(str(problem))
+        with work.noting_problems():
+            for file in unzipped(upload):
+                with work.noting_problems():
+                    if file.name.endswith((".py", *RECEIPTS)):
+                        file.read()
+                        work.others.append(file)
+                    if file.name not in RECEIPTS:
+                        work.notebooks.append(read_notebook(file))
     return work
 
 
@@ -90,11 +94,3 @@ def _text_at(value: Any, *keys: str) -> str | None:
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
     return value if isinstance(value, str) else None
-
-
-def _is_readable(file: File) -> bool:
-    try:
-        file.read()
-    except ValueError:
-        return False
-    return True
