@@ -5,15 +5,14 @@ from functools import partial
 
 import numpy as np
 
-from ufldl.arrays import Array, Parameters, map_arrays
+from ufldl.arrays import Array, Parameters
 from ufldl.data import Dataset
 from ufldl.experiments.outcome import Outcome, classifier_outcome
 from ufldl.models import cnn as cnn_model
 from ufldl.models.activations import SIGMOID, TANH, Activation
 from ufldl.models.mlp import forward, initial_parameters, mlp_cost
 from ufldl.models.softmax import softmax_probabilities
-from ufldl.optimize import Result, Step, blocked, minimize, sgd
-from ufldl.optimize.bookkeeping.parallel import map_blocks
+from ufldl.optimize import Result, Step, blocked, in_blocks, minimize, sgd
 
 HIDDEN_UNITS = 256
 NEARLY_PERFECT = 2e-3  # the cost below which it is worth counting the training errors
@@ -73,9 +72,7 @@ def as_sigmoid_network(theta: Parameters, mean: Array) -> Parameters:
 
 
 def mlp_probabilities(theta: Parameters, X: Array, activation: Activation = SIGMOID) -> Array:
-    theta = map_arrays(lambda array: array.astype(X.dtype), theta)
-    scores = map_blocks(lambda rows: forward(theta, X[rows], activation)[-1], len(X), 1000)
-    return softmax_probabilities(np.concatenate(scores))
+    return softmax_probabilities(in_blocks(lambda rows: forward(theta, rows, activation)[-1], X))
 
 
 def train_cnn(start: Parameters, images: Array, y: Array) -> Result:

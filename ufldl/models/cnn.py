@@ -6,15 +6,15 @@ W2 (features, K) and b2 (K,) are a softmax classifier on the pooled maps.
 
 import numpy as np
 
-from ufldl.arrays import Array, Parameters, as_float, map_arrays
+from ufldl.arrays import Array, Parameters
 from ufldl.models import mlp
 from ufldl.models._checks import checked, convolutional_classifier, convolutional_layers, tiled_maps
 from ufldl.models.activations import SIGMOID, Activation
 from ufldl.models.convolution import convolve, filter_gradient, mean_pool, mean_pool_gradient
 from ufldl.models.softmax import cross_entropy, softmax_probabilities
-from ufldl.optimize.bookkeeping.parallel import map_blocks
+from ufldl.optimize import in_blocks
 
-BLOCK_ROWS = 32
+BLOCK_ROWS = 64
 """Images to work on at a time. A digit's patches take 40 times the room of its pixels."""
 
 
@@ -76,9 +76,5 @@ def cnn_probabilities(
     theta: Parameters, images: Array, p: int = 2, activation: Activation = SIGMOID
 ) -> Array:
     """The (m, K) probabilities of the classes, for any number of (m, H, W) images."""
-    images = as_float(images)
-    theta = map_arrays(lambda array: np.asarray(array, images.dtype), theta)
-    scores = map_blocks(
-        lambda rows: cnn_forward(theta, images[rows], p, activation)[-1], len(images), BLOCK_ROWS
-    )
-    return softmax_probabilities(np.concatenate(scores))
+    scores = in_blocks(lambda few: cnn_forward(theta, few, p, activation)[-1], images, BLOCK_ROWS)
+    return softmax_probabilities(scores)

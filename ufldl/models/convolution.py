@@ -2,9 +2,10 @@
 
 As is usual for networks, "convolve" does not turn the filter round. Strictly it is a
 correlation, and scipy.signal calls it correlate2d.
-"""
 
-from functools import reduce
+Every array has the examples on its first axis, as elsewhere. In memory they come last, so that
+NumPy's innermost loop runs over the examples, not over a few pixels. Lesson 11 times this.
+"""
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -33,6 +34,16 @@ def convolve_loop(images: Array, filters: Array) -> Array:
     return maps
 
 
+def examples_last(images: Array) -> Array:
+    """The same numbers with the first axis moved to the end, and stored in that order."""
+    return np.ascontiguousarray(images.transpose(*range(1, images.ndim), 0))
+
+
+def examples_first(images: Array) -> Array:
+    """A view with the last axis moved to the front. Nothing moves in memory."""
+    return images.transpose(-1, *range(images.ndim - 1))
+
+
 @checked(images_and_size)
 def extract_patches(images: Array, k: int) -> Array:
     """Every k by k patch of each image, flattened into a row.
@@ -41,13 +52,9 @@ def extract_patches(images: Array, k: int) -> Array:
     The patches, and the pixels within each, are in reading order: along a row, then down.
     There is no loop over the images.
     """
-    m, H, W = images.shape
-    R, C = H - k + 1, W - k + 1
-    # Pixel (a, b) of all the patches is the image shifted by (a, b). Shifting across and then
-    # down copies long runs of memory, which is quicker than copying the patches one by one.
-    across = sliding_window_view(images, k, axis=2).transpose(0, 3, 1, 2).copy()  # (m, b, H, C)
-    shifted = sliding_window_view(across, k, axis=2).transpose(0, 4, 1, 2, 3)  # (m, a, b, R, C)
-    return shifted.reshape(m, k * k, R * C).mT
+    windows = sliding_window_view(examples_last(images), (k, k), axis=(0, 1))  # (R, C, m, k, k)
+    R, C, m = windows.shape[:3]
+    return windows.transpose(3, 4, 0, 1, 2).reshape(k * k, R * C, m).T
 
 
 @checked(images_and_filters)
@@ -59,9 +66,9 @@ def convolve(images: Array, filters: Array) -> Array:
     There is no loop over the images.
     """
     (m, H, W), (F, k, _) = images.shape, filters.shape
-    patches = extract_patches(images, k)  # (m, positions, k * k)
-    maps = filters.reshape(F, k * k) @ patches.mT  # (m, F, positions)
-    return maps.reshape(m, F, H - k + 1, W - k + 1)
+    patches = extract_patches(images, k).T.reshape(k * k, -1)  # one patch a column
+    maps = filters.reshape(F, k * k) @ patches  # (F, R * C * m)
+    return examples_first(maps.reshape(F, H - k + 1, W - k + 1, m))
 
 
 @checked(images_and_maps)
@@ -86,10 +93,10 @@ def filter_gradient(images: Array, delta: Array) -> Array:
     images: (m, H, W).  delta: (m, F, H - k + 1, W - k + 1), its gradient with respect to the maps.
     There is no loop over the images.
     """
-    m, F, R, C = delta.shape
+    _, F, R, _ = delta.shape
     k = images.shape[1] - R + 1
-    per_image = delta.reshape(m, F, R * C) @ extract_patches(images, k)  # (m, F, k * k)
-    return per_image.sum(axis=0).reshape(F, k, k)
+    patches = extract_patches(images, k).T.reshape(k * k, -1)  # one patch a column
+    return (examples_last(delta).reshape(F, -1) @ patches.T).reshape(F, k, k)
 
 
 @checked(maps_and_size)
@@ -99,8 +106,8 @@ def mean_pool(maps: Array, p: int) -> Array:
     maps: (m, F, R, C), with R and C multiples of p.  The result is (m, F, R / p, C / p).
     There is no loop over the images.
     """
-    rows = reduce(np.add, (maps[..., a::p, :] for a in range(p)))  # (m, F, R / p, C)
-    return reduce(np.add, (rows[..., b::p] for b in range(p))) / p**2
+    *others, R, C = maps.shape
+    return maps.reshape(*others, R // p, p, C // p, p).mean(axis=(-3, -1))
 
 
 @checked(maps_and_size)
@@ -110,8 +117,8 @@ def max_pool(maps: Array, p: int) -> Array:
     maps: (m, F, R, C), with R and C multiples of p.  The result is (m, F, R / p, C / p).
     There is no loop over the images.
     """
-    rows = reduce(np.maximum, (maps[..., a::p, :] for a in range(p)))  # (m, F, R / p, C)
-    return reduce(np.maximum, (rows[..., b::p] for b in range(p)))
+    *others, R, C = maps.shape
+    return maps.reshape(*others, R // p, p, C // p, p).max(axis=(-3, -1))
 
 
 def mean_pool_gradient(delta: Array, p: int) -> Array:
@@ -120,4 +127,4 @@ def mean_pool_gradient(delta: Array, p: int) -> Array:
     delta: (m, F, R / p, C / p), its gradient with respect to the pooled maps.
     There is no loop over the images.
     """
-    return (delta / p**2).repeat(p, axis=-1).repeat(p, axis=-2)
+    return examples_first(examples_last(delta / p**2).repeat(p, axis=-2).repeat(p, axis=-3))

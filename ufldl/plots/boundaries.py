@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -9,10 +10,10 @@ from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 
 from ufldl.arrays import Array
-from ufldl.plots.style import COLOURS, MARKERS, new_figure
+from ufldl.plots.style import COLOURS, MARKERS, legend_below, titled_panels
 
 Model = Callable[[Array], Array]
-"""From (q, 2) points to (q, K) probabilities, or to the (q,) probabilities of class 1 of two."""
+"""From (q, 2) points to (q, K) probabilities, (q,) probabilities of class 1, or (q,) labels."""
 
 
 @dataclass(frozen=True)
@@ -26,35 +27,29 @@ class Plane:
 
     def scatter(self) -> Figure:
         """The examples alone."""
-        figure, axes = new_figure(size=(6.2, 4.0))
-        self._draw_examples(axes)
-        self._add_legend(figure, axes)
-        return figure
+        return self.regions({"": None})
 
-    def regions(self, models: Mapping[str, Model]) -> Figure:
+    def regions(self, models: Mapping[str, Model | None], aspect: Any = "auto") -> Figure:
         """A titled panel for each model: its boundaries, with deeper colour where it is surer."""
-        size = (6.2, 4.0) if len(models) == 1 else (10.0, 3.6)
-        figure, panels = new_figure(1, len(models), size, squeeze=False, sharey=True)
-        for axes, (title, model) in zip(panels[0], models.items(), strict=True):
-            self._draw_regions(axes, model)
-            self._draw_examples(axes)
-            axes.set_title(title, fontsize=10)
+        figure = titled_panels(models, (6.2 * len(models), 4.0), sharey=True)
+        for axes, model in zip(figure.axes, models.values(), strict=True):
+            if model:
+                self._draw_regions(axes, model)
+            for k, name in enumerate(self.class_names):
+                label = name if str(k) in name else f"{k}: {name}"
+                style: dict[str, Any] = {"color": COLOURS[k], "mec": "white", "mew": 0.4}
+                axes.plot(*self.points[self.y == k].T, MARKERS[k], label=label, **style)
+            axes.set(xlabel=self.feature_names[0], ylabel=self.feature_names[1], aspect=aspect)
             axes.label_outer()
-        self._add_legend(figure, panels[0, 0])
+        legend_below(figure, len(self.class_names))
         return figure
-
-    def _draw_examples(self, axes: Axes) -> None:
-        for k, name in enumerate(self.class_names):
-            across, up = self.points[self.y == k].T
-            label = f"{k}: {name}"
-            axes.plot(across, up, MARKERS[k], color=COLOURS[k], mec="white", mew=0.4, label=label)
-        axes.set(xlabel=self.feature_names[0], ylabel=self.feature_names[1])
 
     def _draw_regions(self, axes: Axes, model: Model) -> None:
         margin = 0.08 * np.ptp(self.points, axis=0)
         edges = np.linspace(self.points.min(axis=0) - margin, self.points.max(axis=0) + margin, 200)
         across, up = np.meshgrid(*edges.T)
         P = model(np.column_stack([across.ravel(), up.ravel()]))
+        P = np.eye(len(self.class_names))[P] if P.dtype.kind == "i" else P
         P = (np.column_stack([1 - P, P]) if P.ndim == 1 else P).reshape(*across.shape, -1)
         K = P.shape[-1]
 
@@ -62,12 +57,7 @@ class Plane:
         winner = np.array([to_rgb(colour) for colour in COLOURS])[P.argmax(axis=-1)]
         tint = 1 - 0.35 * sureness * (1 - winner)
         axes.imshow(tint.clip(0, 1), extent=tuple(edges[[0, -1]].T.flat), origin="lower")
-        axes.set_aspect("auto")
         for k in range(K):
             lead = P[..., k] - np.delete(P, k, axis=-1).max(axis=-1)
             if lead.min() < 0 < lead.max():
                 axes.contour(across, up, lead, levels=[0], colors="black", linewidths=1)
-
-    @staticmethod
-    def _add_legend(figure: Figure, axes: Axes) -> None:
-        figure.legend(*axes.get_legend_handles_labels(), loc="outside right center", frameon=False)

@@ -5,12 +5,12 @@ from itertools import pairwise, product
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from ufldl.arrays import Array
 from ufldl.models.activations import Activation
+from ufldl.plots.boundaries import Plane
 from ufldl.plots.style import COLOURS, MARKERS, SIGNED, new_figure
 
 
@@ -51,20 +51,8 @@ def activations(choices: Sequence[Activation]) -> Figure:
 
 def decisions(models: Mapping[str, Callable[[Array], Array]], X: Array, y: Array) -> Figure:
     """Points of the plane, over the class that each titled function would give each spot."""
-    figure, panels = new_figure(1, len(models), size=(3.2 * len(models), 3.3), squeeze=False)
-    grid = np.meshgrid(*np.linspace(X.min(axis=0) - 0.2, X.max(axis=0) + 0.2, 250).T)
-    K = y.max() + 1
-    for axes, (title, predict) in zip(panels[0], models.items(), strict=True):
-        classes = predict(np.column_stack([side.ravel() for side in grid])).reshape(grid[0].shape)
-        shades = ListedColormap(COLOURS[:K])
-        axes.contourf(*grid, classes, np.arange(K + 1) - 0.5, cmap=shades, alpha=0.15)
-        for k in range(K):
-            axes.scatter(
-                *X[y == k].T, s=12, color=COLOURS[k], marker=MARKERS[k], label=f"class {k}"
-            )
-        axes.set(xlabel="$x_1$", ylabel="$x_2$", title=title, aspect="equal")
-    panels[0, 0].legend(fontsize=8, loc="upper left")
-    return figure
+    names = [f"class {k}" for k in range(y.max() + 1)]
+    return Plane(X, y, names, ["$x_1$", "$x_2$"]).regions(models, aspect="equal")
 
 
 def race(runs: Mapping[str, tuple[Array, Array, Array]]) -> Figure:
