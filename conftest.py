@@ -1,7 +1,6 @@
 """Makes plain `pytest` validate the lessons with nbval. See docs/validation.md."""
 
 import os
-import socket
 from functools import cache
 from pathlib import Path
 
@@ -25,11 +24,8 @@ def pytest_configure(config):
     config.option.nbval_cell_timeout = min(config.option.nbval_cell_timeout, 600)
     # The kernels inherit the environment. Stderr is not compared, so a warning must be an error.
     os.environ["PYTHONWARNINGS"] = "error::RuntimeWarning"
-    # The only mirror is a port that we hold and never listen on, so no lesson can download.
-    held = socket.socket()
-    held.bind(("127.0.0.1", 0))
-    config.add_cleanup(held.close)
-    os.environ["UFLDL_MIRROR"] = f"http://127.0.0.1:{held.getsockname()[1]}"
+    # The only mirror is no address at all, so no lesson or test can download.
+    os.environ["UFLDL_MIRROR"] = "offline"
     os.environ["no_proxy"] = "127.0.0.1,localhost"
 
 

@@ -1,6 +1,8 @@
-"""Download Fashion-MNIST, as `ufldl download fashion-mnist` does. See --help."""
+"""Download Fashion-MNIST: the same as `ufldl download fashion-mnist`."""
 
-from ufldl.cli.download import script_for
+import sys
+
+from ufldl.cli import main
 
 if __name__ == "__main__":
-    script_for("fashion-mnist")()
+    main(["download", "fashion-mnist", *sys.argv[1:]], prog_name="ufldl")

@@ -1,6 +1,8 @@
-"""Download MNIST, as `ufldl download mnist` does. See --help."""
+"""Download MNIST: the same as `ufldl download mnist`."""
 
-from ufldl.cli.download import script_for
+import sys
+
+from ufldl.cli import main
 
 if __name__ == "__main__":
-    script_for("mnist")()
+    main(["download", "mnist", *sys.argv[1:]], prog_name="ufldl")

@@ -1,5 +1,4 @@
 import shutil
-import socket
 
 import pytest
 from hypothesis import settings
@@ -12,17 +11,9 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
-@pytest.fixture(scope="session")
-def refusing_url():
-    """A loopback port that we hold and never listen on."""
-    with socket.socket() as held:
-        held.bind(("127.0.0.1", 0))
-        yield f"http://127.0.0.1:{held.getsockname()[1]}"
-
-
 @pytest.fixture(scope="session", autouse=True)
-def isolated_data(tmp_path_factory, refusing_url):
-    """Keep every test, and every process that it starts, from the mirrors and the user's cache.
+def isolated_data(tmp_path_factory):
+    """Keep every test, and every process that it starts, from the user's cache.
 
     UFLDL_DATA becomes a temporary folder, with copies of whatever data the user has.
     """
@@ -34,8 +25,6 @@ def isolated_data(tmp_path_factory, refusing_url):
             shutil.copyfile(path, copy)
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("UFLDL_DATA", str(home))
-        patch.setenv("UFLDL_MIRROR", refusing_url)
-        patch.setenv("no_proxy", "127.0.0.1,localhost")
         yield
     shutil.rmtree(home)
 

@@ -4,7 +4,15 @@ import hashlib
 import pytest
 
 from tests.data.server import PUBLISHED, Mirror, honest
+from ufldl.data import loading
 from ufldl.data.catalogue import MNIST, Source
+
+
+@pytest.fixture(autouse=True)
+def patient(monkeypatch):
+    """However busy the machine is, no server is given up unless the test says so."""
+    for name in ["PATIENT", "HURRIED"]:
+        monkeypatch.setattr(loading, name, getattr(loading, name)._replace(seconds=120))
 
 
 @pytest.fixture

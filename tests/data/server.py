@@ -148,5 +148,10 @@ def drips(http, body):
     http.trickle(body, 1, 0.05)
 
 
+def drips_in_chunks(http, body):
+    http.start(Transfer_Encoding="chunked")
+    http.trickle(b"1\r\nx\r\n" * 10_000, 6, 0.05)
+
+
 def drips_its_headers(http, body):
     http.trickle(b"HTTP/1.0 200 OK\r\nServer: " + b"x" * 10_000, 1, 0.05)

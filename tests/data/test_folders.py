@@ -80,7 +80,7 @@ def test_float_pixels_are_not_rescaled(tmp_path):
         ({"train_images": PIXELS[:0]}, "train-images.* should hold images"),
         ({"train_labels": PIXELS}, "train-labels.* should hold a list of labels"),
         ({"t10k_labels": np.uint8([1])}, "t10k-images.* 2 images, but .*t10k-labels.* 1 labels"),
-        ({"t10k_images": PIXELS[:2].reshape(2, 3, 2)}, r"\(2, 3\) in .* but \(3, 2\)"),
+        ({"t10k_images": PIXELS[:2].reshape(2, 3, 2)}, r"\(2, 3\) to train on, but \(3, 2\)"),
         ({"t10k_labels": np.int8([1, -1])}, "the label -1"),
         ({"t10k_labels": np.float32([1, 0.5])}, "the label 0.5"),
         ({"t10k_labels": np.int32([1, 2**31 - 1])}, "the label 2147483647"),

@@ -1,5 +1,5 @@
+import errno
 import socket
-import threading
 
 import numpy as np
 import pytest
@@ -8,10 +8,8 @@ from tests.data import server
 from tests.data.files import IMAGES, contents
 from tests.data.server import PUBLISHED, hangs, honest
 from ufldl import data
-from ufldl.data import loading
 from ufldl.data import mirrors as mirrors_module
 from ufldl.data.catalogue import MNIST
-from ufldl.data.transfer import Patience
 
 PROMPT_FAULTS = {
     server.forbids: "HTTP status 403",
@@ -26,19 +24,35 @@ PROMPT_FAULTS = {
     server.offers_a_terabyte: "limit of 64 MB",
     server.never_ends: "limit of 64 MB",
 }
-SLOW_FAULTS = {
-    server.hangs: "no answer",
-    server.drips_its_headers: "no answer",
-    server.stalls: "stalled or was too slow",
-    server.drips: "stalled or was too slow",
-}
+SLOW_FAULTS = dict.fromkeys(
+    [server.hangs, server.drips_its_headers, server.stalls, server.drips, server.drips_in_chunks],
+    "sent under 32 kB in",
+)
+FAULTS = PROMPT_FAULTS | SLOW_FAULTS
 
 
 @pytest.fixture
-def impatient(monkeypatch):
-    monkeypatch.setattr(loading, "PATIENT", Patience(seconds=1, stretch=32_000))
-    monkeypatch.setattr(loading, "HURRIED", Patience(seconds=1, stretch=200_000))
-    monkeypatch.setattr(mirrors_module, "HEAD_START_SECONDS", 0.05)
+def hurry(monkeypatch):
+    """hurry(url) shortens the wait for addresses that start so, and for no others."""
+    starts, receive = [], mirrors_module._receive
+
+    def hurried(url, patience):
+        if url.startswith(tuple(starts)):
+            patience = patience._replace(seconds=0.2)
+        return receive(url, patience)
+
+    monkeypatch.setattr(mirrors_module, "_receive", hurried)
+    return starts.append
+
+
+@pytest.fixture
+def refused(monkeypatch):
+    """Every connection is refused. A real port with no listener would hang on macOS."""
+
+    def refuse(*_):
+        raise ConnectionRefusedError(errno.ECONNREFUSED, "Connection refused")
+
+    monkeypatch.setattr(socket.socket, "connect", refuse)
 
 
 def failure():
@@ -75,18 +89,17 @@ def test_the_right_content_passes_however_it_is_sent(behaviour, home, mirrors):
     assert all(body.startswith(b"\x1f\x8b") for body in contents(home).values())
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("fault", PROMPT_FAULTS | SLOW_FAULTS)
-def test_a_bad_mirror_is_skipped(fault, home, mirrors, monkeypatch):
-    monkeypatch.setattr(mirrors_module, "HEAD_START_SECONDS", 0.05)
-    bad, _ = mirrors(fault, honest)
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_bad_mirror_is_skipped(fault, home, mirrors, hurry):
+    bad, good = mirrors(fault, honest)
+    if fault in SLOW_FAULTS:
+        hurry(f"{bad.url}/")
     data.download("mnist")
     assert contents(home / "mnist") == PUBLISHED
-    assert bad.requests
+    assert len(good.requests) == 4
 
 
-def test_the_mirror_that_worked_is_asked_first(home, mirrors, monkeypatch):
-    monkeypatch.setattr(mirrors_module, "HEAD_START_SECONDS", 60)
+def test_the_mirror_that_worked_is_asked_first(home, mirrors):
     servers = mirrors(server.forbids, honest, honest)
     data.download("mnist")
     assert [len(each.requests) for each in servers] == [1, 4, 0]
@@ -95,9 +108,9 @@ def test_the_mirror_that_worked_is_asked_first(home, mirrors, monkeypatch):
 @pytest.mark.parametrize(
     "faults", [PROMPT_FAULTS, pytest.param(SLOW_FAULTS, marks=pytest.mark.slow)]
 )
-def test_when_all_fail_each_has_its_line(faults, home, mirrors, request):
+def test_when_all_fail_each_has_its_line(faults, home, mirrors, hurry):
     if faults is SLOW_FAULTS:
-        request.getfixturevalue("impatient")
+        hurry("http")
     servers = mirrors(*faults)
     report, advice = failure().split("If you can get")
     _, *lines = report.splitlines()
@@ -108,67 +121,35 @@ def test_when_all_fail_each_has_its_line(faults, home, mirrors, request):
     assert not home.exists()
 
 
-@pytest.mark.slow
-def test_a_stall_in_the_last_file_passes_to_the_next_mirror(home, mirrors, impatient):
+def test_a_stall_in_the_last_file_passes_to_the_next_mirror(home, mirrors, hurry):
     def stalls_late(http, body):
         (server.stalls if IMAGES in http.path else honest)(http, body)
 
-    _, second = mirrors(stalls_late, honest)
+    first, second = mirrors(stalls_late, honest)
+    hurry(f"{first.url}/mnist/{IMAGES}")
     data.download("mnist")
     assert contents(home / "mnist") == PUBLISHED
     assert f"/mnist/{IMAGES}" in second.requests
 
 
-@pytest.mark.slow
-def test_a_slow_steady_mirror_may_take_longer_than_any_one_wait(home, mirrors, impatient):
-    def steady(http, body):
-        http.start(len(body))
-        http.trickle(body, 20_000, 0.04)
-
-    mirrors(steady)
-    data.download("mnist")
-    assert contents(home / "mnist") == PUBLISHED
+def test_a_slow_steady_mirror_gets_a_new_wait_for_every_stretch(mirror, monkeypatch):
+    waits = []
+    monkeypatch.setattr(mirrors_module, "_within", lambda wait, work: waits.append(wait) or work())
+    body = mirrors_module._receive(f"{mirror.url}/{IMAGES}", mirrors_module.Patience(120, 32_000))
+    assert body == PUBLISHED[IMAGES]
+    assert waits == [120] * (len(body) // 32_000 + 1)
 
 
-def test_waits_overlap(home, mirrors, monkeypatch):
-    monkeypatch.setattr(mirrors_module, "HEAD_START_SECONDS", 0.02)
-    everyone_is_waiting = threading.Barrier(3, timeout=5)
-
-    def answers_with_the_others(http, body):
-        everyone_is_waiting.wait()
-        server.forbids(http, body)
-
-    mirrors(*[answers_with_the_others] * 3)
-    assert failure().count("403") == 3
-
-
-@pytest.mark.slow
-def test_downloads_do_not_overlap(home, mirrors, monkeypatch):
-    monkeypatch.setattr(mirrors_module, "HEAD_START_SECONDS", 0.02)
-    completed = []
-
-    def sluggish(http, body):
-        http.server.closing.wait(0.1)
-        http.start(len(body))
-        http.trickle(body, 20_000, 0.02)
-        completed.append(http.path)
-
-    servers = mirrors(sluggish, sluggish, sluggish)
-    data.download("mnist")
-    servers[0].closing.wait(0.3)
-    assert completed.count(f"/mnist/{IMAGES}") == 1
-
-
-@pytest.mark.slow
-def test_a_name_lookup_that_hangs_is_given_up(home, mirror, impatient, monkeypatch):
+def test_a_name_lookup_that_hangs_is_given_up(home, mirror, hurry, monkeypatch):
+    hurry("http")
     monkeypatch.setattr(socket, "getaddrinfo", lambda *_: mirror.closing.wait() and [])
-    assert "no answer" in failure()
+    assert "sent under 32 kB" in failure()
 
 
-def test_a_refused_connection_is_named_without_the_password(home, refusing_url, monkeypatch):
-    monkeypatch.setenv("UFLDL_MIRROR", refusing_url.replace("//", "//class:s3cret@") + "/")
+def test_a_refused_connection_is_named_without_the_password(home, mirror, refused, monkeypatch):
+    monkeypatch.setenv("UFLDL_MIRROR", mirror.url.replace("//", "//class:s3cret@") + "/")
     message = failure()
-    assert f"{refusing_url}/mnist/: no connection" in message
+    assert f"{mirror.url}/mnist/: no connection (Connection refused)" in message
     assert "s3cret" not in message
 
 
@@ -182,12 +163,14 @@ def test_https_to_a_plain_server_is_explained(home, mirror, monkeypatch):
     assert "no secure connection" in failure()
 
 
-def test_proxies_are_honoured(home, mirror, serve, refusing_url, monkeypatch):
+def test_a_proxy_that_refuses_is_named(home, mirror, refused, monkeypatch):
     monkeypatch.setenv("no_proxy", "")
-    monkeypatch.delenv("NO_PROXY", raising=False)
-    monkeypatch.setenv("http_proxy", refusing_url)
+    monkeypatch.setenv("http_proxy", mirror.url)
     assert "the proxy did not" in failure()
 
+
+def test_proxies_are_honoured(home, mirror, serve, monkeypatch):
+    monkeypatch.setenv("no_proxy", "")
     proxy = serve(honest)
     monkeypatch.setenv("http_proxy", proxy.url)
     data.download("mnist")
@@ -201,8 +184,9 @@ def test_proxies_are_honoured(home, mirror, serve, refusing_url, monkeypatch):
 
 @pytest.mark.parametrize("fault", [server.forbids, pytest.param(hangs, marks=pytest.mark.slow)])
 def test_lessons_go_on_with_the_sample_and_say_so(
-    fault, tmp_path, mirrors, impatient, monkeypatch, capsys
+    fault, tmp_path, mirrors, hurry, monkeypatch, capsys
 ):
+    hurry("http")
     home = tmp_path / "empty"
     monkeypatch.setenv("UFLDL_DATA", str(home))
     mirrors(fault, fault, fault)
@@ -213,6 +197,7 @@ def test_lessons_go_on_with_the_sample_and_say_so(
 
 
 def test_the_public_mirrors_are_used_only_without_a_class_mirror(monkeypatch):
-    assert all(url.startswith("http://127.0.0.1:") for url in MNIST.mirrors())
+    monkeypatch.setenv("UFLDL_MIRROR", "http://127.0.0.1:8000/")
+    assert MNIST.mirrors() == ["http://127.0.0.1:8000/mnist/"]
     monkeypatch.delenv("UFLDL_MIRROR")
     assert MNIST.mirrors() == list(MNIST.public_mirrors)

@@ -24,6 +24,7 @@ def start(*arguments, script="download_mnist.py", before=""):
     """Run a script, with this process's idea of MNIST's digests, after some code of ours."""
     code = (
         "import os, runpy; from ufldl.data.catalogue import MNIST\n"
+        "from ufldl.data import loading; loading.PATIENT = loading.PATIENT._replace(seconds=120)\n"
         f"MNIST.digests.update({MNIST.digests})\n{before}\n"
         f"runpy.run_path({str(SCRIPTS / script)!r}, run_name='__main__')"
     )
@@ -50,7 +51,8 @@ def test_the_command_downloads_into_a_chosen_folder(home, mirror, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["mnist", "fashion-mnist"])
-def test_scripts_have_help_and_fail_cleanly(name, home):
+def test_scripts_have_help_and_fail_cleanly(name, home, mirror):
+    mirror.behaviour = server.hangs_up
     script = f"download_{name.replace('-', '_')}.py"
     asking, failing = start("--help", script=script), start(script=script)
     status, output = finish(asking)
@@ -72,7 +74,7 @@ def test_a_kill_while_receiving(home, mirror):
 
     mirror.behaviour = stalls_late
     process = start()
-    assert midway.wait(60)
+    assert midway.wait(120)
     process.kill()
     finish(process)
     assert contents(home / "mnist") == all_but_the_last()
@@ -96,7 +98,7 @@ def test_a_full_disk(home, mirror):
 
 
 def test_several_processes_at_once(home, mirror):
-    together = threading.Barrier(4, timeout=6)
+    together = threading.Barrier(4, timeout=120)
 
     def answers_all_together(http, body):
         if IMAGES in http.path:

@@ -19,7 +19,9 @@ def assemble(files: dict[str, IdxFile], name: str) -> Dataset:
     digests = {file: content.digest for file, content in files.items()}
     _check_pair(files[TRAIN_IMAGES], files[TRAIN_LABELS])
     _check_pair(files[TEST_IMAGES], files[TEST_LABELS])
-    image_shape = _common_shape(files[TRAIN_IMAGES], files[TEST_IMAGES])
+    image_shape, other = (files[file].array.shape[1:] for file in (TRAIN_IMAGES, TEST_IMAGES))
+    if image_shape != other:
+        raise DataError(f"{name} has images of {image_shape} to train on, but {other} to test on.")
     train = Split(_pixels(files.pop(TRAIN_IMAGES)), _labels(files.pop(TRAIN_LABELS)))
     test = Split(_pixels(files.pop(TEST_IMAGES)), _labels(files.pop(TEST_LABELS)))
 
@@ -42,13 +44,6 @@ def _check_pair(images: IdxFile, labels: IdxFile) -> None:
         raise DataError(
             f"{images.name} holds {len(X):,} images, but {labels.name} holds {len(y):,} labels."
         )
-
-
-def _common_shape(train: IdxFile, test: IdxFile) -> tuple[int, ...]:
-    shape, other = train.array.shape[1:], test.array.shape[1:]
-    if shape != other:
-        raise DataError(f"The images are {shape} in {train.name}, but {other} in {test.name}.")
-    return shape
 
 
 def _pixels(images: IdxFile) -> Array:

@@ -1,78 +1,65 @@
 """The local copy of a published data set: checked at every use, and mended when it is wrong."""
 
 import gzip
-import os
 import re
 import secrets
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 
 from ufldl.data.catalogue import FILES, Source
-from ufldl.data.errors import DataError, tell, unreadable
+from ufldl.data.errors import DataError, reading, tell
 from ufldl.data.folders import children, idx_paths, standard_name
 from ufldl.data.idx import GZIP_MAGIC, IdxFile, open_idx
-from ufldl.data.mirrors import Mirrors
-from ufldl.data.transfer import Patience
+from ufldl.data.mirrors import Patience, fetch
+from ufldl.files import write_whole
 
 ABANDONED_AFTER_SECONDS = 3600
 
 
-@dataclass
-class Survey:
-    """The verified files by standard name, and what is wrong with each of the other candidates."""
-
-    good: dict[str, IdxFile] = field(default_factory=dict)
-    faults: dict[Path, str] = field(default_factory=dict)
-
-
 def obtain(source: Source, home: Path, patience: Patience) -> dict[str, IdxFile]:
     """The four verified files. Only those that are missing or damaged are requested."""
-    found = survey(source, home)
+    good, faults = survey(source, home)
     folder = home / source.name
-    mirrors = Mirrors(source, patience)
+    urls = source.mirrors()
     try:
         for file in FILES:
-            if file not in found.good:
+            if file not in good:
                 path = folder / f"{file}.gz"
                 tell(f"Downloading {path}")
-                body, content = mirrors.fetch(file)
+                body, content = fetch(source, file, urls, patience)
                 _store(body, path, content.digest)
-                found.good[file] = replace(content, name=str(path))
-                if path in found.faults:
-                    tell(f"{found.faults.pop(path)} It has been fetched again.")
+                good[file] = replace(content, name=str(path))
+                if path in faults:
+                    tell(f"{faults.pop(path)} It has been fetched again.")
     except DataError as error:
-        missing = [f"  {file}.gz" for file in FILES if file not in found.good]
+        missing = [f"  {file}.gz" for file in FILES if file not in good]
         by_hand = f"If you can get these files another way, put them in {folder}"
-        raise DataError(
-            "\n".join([*found.faults.values(), str(error), by_hand, *missing])
-        ) from None
+        raise DataError("\n".join([*faults.values(), str(error), by_hand, *missing])) from None
 
-    for path, fault in found.faults.items():
-        tell(f"{fault} Using {found.good[str(standard_name(path))].name} instead.")
-    return found.good
+    for path, fault in faults.items():
+        tell(f"{fault} Using {good[str(standard_name(path))].name} instead.")
+    return good
 
 
-def survey(source: Source, home: Path) -> Survey:
-    """Read and verify every local candidate, changing nothing."""
-    found = Survey()
-    try:
-        paths = list(candidates(source, home))
-    except OSError as error:
-        raise unreadable(error) from None
-    for path in paths:
+@reading()
+def survey(source: Source, home: Path) -> tuple[dict[str, IdxFile], dict[Path, str]]:
+    """The verified files by standard name, and what is wrong with each of the other candidates."""
+    good: dict[str, IdxFile] = {}
+    faults = {}
+    for path in candidates(source, home):
         file = str(standard_name(path))
         try:
             content = open_idx(path)
             if content.digest == source.digests[file]:
-                found.good.setdefault(file, content)
+                good.setdefault(file, content)
             elif path.parent != home:  # loose files may well belong to another set
-                found.faults[path] = f"{path} is not {source.name}'s: its SHA-256 is wrong."
+                faults[path] = f"{path} is not {source.name}'s: its SHA-256 is wrong."
         except DataError as error:
-            found.faults[path] = str(error)
-    return found
+            faults[path] = str(error)
+    return good, faults
 
 
 def candidates(source: Source, home: Path) -> Iterator[Path]:
@@ -86,39 +73,19 @@ def candidates(source: Source, home: Path) -> Iterator[Path]:
 
 
 def _store(body: bytes, path: Path, digest: str) -> None:
-    """Write under a private name, then rename: a kill or a rival never exposes half a file."""
-    partial = path.with_name(f".{path.name}.{secrets.token_hex(8)}.part")
+    """Only a broken file is overwritten. A sound one with other content may be someone's data."""
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
         _remove_abandoned(path.parent)
-        with partial.open("xb") as stream:
-            stream.write(body if body.startswith(GZIP_MAGIC) else gzip.compress(body, 1))
-            stream.flush()
-            os.fsync(stream.fileno())
-        _install(partial, path, digest)
+        with suppress(DataError, FileNotFoundError):
+            if open_idx(path).digest == digest:  # another process was quicker
+                return
+            kept = path.rename(path.with_name(f"{path.name}.{secrets.token_hex(4)}.kept"))
+            tell(f"{path} held other data, which is now in {kept.name}.")
+        write_whole(path, body if body.startswith(GZIP_MAGIC) else gzip.compress(body, 1))
     except OSError as error:
         raise DataError(
             f"Cannot write {path}: {error.strerror}. UFLDL_DATA can name another folder."
         ) from None
-    finally:
-        with suppress(OSError):
-            partial.unlink()
-
-
-def _install(partial: Path, path: Path, digest: str) -> None:
-    """Only a broken file is overwritten. A sound one with other content may be someone's data."""
-    try:
-        present = open_idx(path).digest
-    except DataError:
-        present = None
-    if present == digest:  # another process was quicker
-        return
-    if present:
-        kept = path.with_name(f"{path.name}.{secrets.token_hex(4)}.kept")
-        with suppress(FileNotFoundError):
-            path.rename(kept)
-            tell(f"{path} held other data, which is now in {kept.name}.")
-    partial.replace(path)
 
 
 def _remove_abandoned(folder: Path) -> None:

@@ -61,15 +61,14 @@ def read_folder(folder: Path) -> dict[str, IdxFile]:
 
 def _read_copies(paths: list[Path]) -> IdxFile:
     """Kaggle and torchvision keep two copies of each file. They must agree."""
-    if len(paths) == 1:
-        return open_idx(paths[0])
-    advice = "Keep one, or name the folder that holds only one."
     try:
         first = open_idx(paths[0])
-        for other in paths[1:]:
-            if open_idx(other).digest != first.digest:
-                raise DataError("Their contents differ.")
+        if any(open_idx(other).digest != first.digest for other in paths[1:]):
+            raise DataError("Their contents differ.")
     except DataError as error:
+        if len(paths) == 1:
+            raise
         names = " and ".join(map(str, paths))
+        advice = "Keep one, or name the folder that holds only one."
         raise DataError(f"{names} are candidates for one file. {error} {advice}") from None
     return first

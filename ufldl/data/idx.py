@@ -17,7 +17,7 @@ from pathlib import Path
 import numpy as np
 
 from ufldl.arrays import Array
-from ufldl.data.errors import DataError, unreadable
+from ufldl.data.errors import DataError, reading
 
 ELEMENT_TYPES = {0x08: "u1", 0x09: "i1", 0x0B: "i2", 0x0C: "i4", 0x0D: "f4", 0x0E: "f8"}
 MAX_BYTES = 2**30
@@ -60,11 +60,8 @@ def write_idx(path: str | os.PathLike[str], array: Array) -> None:
 
 
 def open_idx(path: Path) -> IdxFile:
-    try:
-        with path.open("rb") as stream:
-            return parse_idx(stream, str(path))
-    except OSError as error:
-        raise unreadable(error) from None
+    with reading(), path.open("rb") as stream:
+        return parse_idx(stream, str(path))
 
 
 def parse_idx(stream: io.BufferedIOBase, name: str) -> IdxFile:

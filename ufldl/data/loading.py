@@ -7,7 +7,7 @@ from ufldl.data import cache
 from ufldl.data.assembly import assemble
 from ufldl.data.catalogue import FILES, MNIST, SOURCES, Source, data_home
 from ufldl.data.dataset import Dataset
-from ufldl.data.errors import DataError, tell, unreadable
+from ufldl.data.errors import DataError, reading, tell
 from ufldl.data.folders import read_folder
 from ufldl.data.mirrors import HURRIED, PATIENT
 from ufldl.data.shipped import MNIST_SAMPLE
@@ -54,7 +54,7 @@ def download(name: str = "mnist", home: str | os.PathLike[str] | None = None) ->
 
 def is_present(name: str) -> bool:
     """Whether `load(name)` would succeed without the network. Makes no request."""
-    return name == SAMPLE or len(cache.survey(_source(name), data_home()).good) == len(FILES)
+    return name == SAMPLE or len(cache.survey(_source(name), data_home())[0]) == len(FILES)
 
 
 def _source(name: str) -> Source:
@@ -63,14 +63,12 @@ def _source(name: str) -> Source:
     return SOURCES[name]
 
 
+@reading()
 def _load_folder(folder: Path) -> Dataset:
-    try:
-        if folder.is_file():
-            raise DataError(f"{folder} is a file. Name the folder with the four unpacked files.")
-        if not folder.is_dir():
-            names = ", ".join([*SOURCES, SAMPLE])
-            raise DataError(f"{folder} is neither a folder nor one of the data sets {names}.")
-        # Named by its whole path: a folder called mnist need not hold MNIST.
-        return assemble(read_folder(folder), str(folder.resolve()))
-    except OSError as error:
-        raise unreadable(error) from None
+    if folder.is_file():
+        raise DataError(f"{folder} is a file. Name the folder with the four unpacked files.")
+    if not folder.is_dir():
+        names = ", ".join([*SOURCES, SAMPLE])
+        raise DataError(f"{folder} is neither a folder nor one of the data sets {names}.")
+    # Named by its whole path: a folder called mnist need not hold MNIST.
+    return assemble(read_folder(folder), str(folder.resolve()))
