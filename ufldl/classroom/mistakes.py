@@ -4,15 +4,26 @@ They suit an objective that returns (cost, gradient), with a gradient that is an
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from ufldl.arrays import Array, map_arrays
-from ufldl.classroom.exercise import Function, Mistake
+from ufldl.classroom.exercise import EdgeCase, Function, Mistake
 
 Factor = float | Callable[..., float]
 """A number, or a function of the exercise's arguments."""
+
+
+def with_gradient(change: Callable[[Array], Array]) -> Function:
+    """An imitation that makes this change to each array of the reference's gradient."""
+
+    def imitate(reference: Function, *args: Any, **kwargs: Any) -> tuple[float, Any]:
+        cost, gradient = reference(*args, **kwargs)
+        return cost, map_arrays(change, gradient)
+
+    return imitate
 
 
 def scaled(cost: Factor = 1, gradient: Factor = 1) -> Function:
@@ -34,6 +45,21 @@ def times(factor: Factor) -> Function:
         return map_arrays(lambda array: a * array, reference(*args, **kwargs))
 
     return imitate
+
+
+def in_either_part(id: str, cause: str, imitate: Function) -> list[Mistake]:
+    """A mistake made in the cost, the gradient or both. The cause has {} where it says which."""
+
+    def only_in(part: int) -> Function:
+        def partly(reference: Function, *args: Any) -> tuple[Any, ...]:
+            result = list(reference(*args))
+            result[part] = imitate(reference, *args)[part]
+            return tuple(result)
+
+        return partly
+
+    ways = {"the result": imitate, "the cost": only_in(0), "the gradient": only_in(1)}
+    return [Mistake(id, cause.format(where), way) for where, way in ways.items()]
 
 
 def mean_mistakes(m: Callable[..., int] = lambda *args: len(args[1])) -> list[Mistake]:
@@ -88,17 +114,58 @@ def reordered(array: Array, order: Any) -> Array:
     return array.ravel(order).reshape(array.shape, order="C" if order == "F" else "F")
 
 
-def _gradient_reordered(order: str) -> Function:
-    def imitate(reference: Function, *args: Any, **kwargs: Any) -> tuple[float, Any]:
-        cost, gradient = reference(*args, **kwargs)
-        return cost, map_arrays(lambda array: reordered(array, order), gradient)
-
-    return imitate
-
-
 MIXED_ORDERS = (
     "Was it flattened in one order and reshaped in the other? NumPy goes row by row, "
     "MATLAB column by column, and a reshape is not a transpose."
 )
 
-ORDER_MISTAKES = [Mistake("flatten-order", MIXED_ORDERS, _gradient_reordered(o)) for o in "CF"]
+ORDER_MISTAKES = [
+    Mistake("flatten-order", MIXED_ORDERS, with_gradient(partial(reordered, order=o))) for o in "CF"
+]
+
+
+def one_example(index: int) -> Function:
+    """An imitation of cost(theta, X, y, ...) in which one example alone is added up."""
+
+    def imitate(reference: Function, theta: Any, X: Array, y: Array, *others: Any) -> Any:
+        return scaled(1 / len(y), 1 / len(y))(reference, theta, X[[index]], y[[index]], *others)
+
+    return imitate
+
+
+LAST_ONLY = "Only the last example counts in {}. Does the loop use = where it needs +=?"
+LAST_EXAMPLE_MISTAKES = in_either_part("last-example-only", LAST_ONLY, one_example(-1))
+
+ALL_PAIRS = (
+    "Every prediction has been paired with every y. That happens when an (m, 1) array meets an "
+    "(m,) one: NumPy broadcasts them to m by m. Keep both as (m,)."
+)
+
+
+def label_offset(position: int = -1) -> Mistake:
+    """Counting from 1 the labels that are the argument at this position."""
+
+    def probe(*args: Any) -> tuple[Any, ...]:
+        shifted = list(args)
+        shifted[position] = args[position] + 1
+        return tuple(shifted)
+
+    cause = "It would be right for labels 1 to K, as in MATLAB. Here they run from 0 to K - 1."
+    return Mistake("label-offset", cause, probe=probe)
+
+
+def absent_classes(inputs: Callable[..., tuple[Any, ...]], position: int = -1) -> list[EdgeCase]:
+    """The inputs again, with the last or the first class missing from the labels."""
+
+    def without(end: int, rng: np.random.Generator, m: int) -> tuple[Any, ...]:
+        args = inputs(rng, m)
+        y = args[position]
+        y[y == np.unique(y)[end]] = np.unique(y)[1]
+        return args
+
+    when = "when no example is of the {} class"
+    cause = "Are the classes worked out from y? A batch need not hold them all, so y cannot tell K."
+    return [
+        EdgeCase(when.format(which), partial(without, end), "classes-from-labels", cause)
+        for which, end in (("last", -1), ("first", 0))
+    ]

@@ -28,3 +28,8 @@ def examples(rng: Generator, m: int, n: int) -> Array:
 def labels(rng: Generator, m: int, K: int) -> Array:
     """(m,) labels, 0 to K - 1, in which every class occurs if there is room."""
     return rng.permutation(np.append(np.arange(K), rng.integers(K, size=m))[:m])
+
+
+def small_factor(rng: Generator) -> float:
+    """A step or a decay that cannot be mistaken for a factor of 1/2 or 1."""
+    return round(rng.uniform(0.05, 0.4), 2)

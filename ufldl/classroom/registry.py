@@ -3,6 +3,7 @@
 import difflib
 import importlib
 import pkgutil
+from dataclasses import replace
 from functools import cache
 
 from ufldl.classroom import exercises
@@ -39,8 +40,10 @@ def find_exercise(name: str) -> Exercise:
 @cache
 def _built_in() -> dict[str, Exercise]:
     found: dict[str, Exercise] = {}
-    for topic in pkgutil.iter_modules(exercises.__path__, f"{exercises.__name__}."):
-        for exercise in importlib.import_module(topic.name).EXERCISES:
-            if found.setdefault(exercise.name, exercise) is not exercise:
-                raise ValueError(f"{topic.name} defines a second exercise called {exercise.name}.")
+    for file in pkgutil.iter_modules(exercises.__path__, f"{exercises.__name__}."):
+        module = importlib.import_module(file.name)
+        for exercise in module.EXERCISES:
+            if exercise.name in found:
+                raise ValueError(f"{file.name} defines a second exercise called {exercise.name}.")
+            found[exercise.name] = replace(exercise, lesson=module.LESSON)
     return found

@@ -136,7 +136,7 @@ def test_no_mistake_is_invisible_or_taken_for_another(exercise):
             continue  # it does not describe a whole function
         finding = diagnose(wrong, without_twins(exercise), 0).finding
         assert finding, mistake.cause
-        assert finding.mistake == mistake.id, (mistake.cause, finding)
+        assert (finding.mistake, finding.cause) == (mistake.id, mistake.cause)
 
 
 def is_partial(result):

@@ -11,6 +11,11 @@ PUBLIC_SEED = 0
 SECRET_ROUNDS = 3
 """An answer such as an accuracy has few possible values, so one round could be guessed."""
 
+NOT_ON_GRADED_INPUTS = (
+    "it passes on the practice inputs, but not on the graded ones, which are of the same kind. "
+    "It must work out its answer from its arguments."
+)
+
 
 def check(
     function: Function, name: str | None = None, *, secret: int | str | None = None
@@ -33,10 +38,7 @@ def check(
         return Report(exercise.name, public.finding.mistake, message, exercise.hints)
     for turn in range(SECRET_ROUNDS if secret is not None else 0):
         if finding := diagnose(function, exercise, (str(secret), exercise.name, turn)).finding:
-            message = (
-                f"{exercise.name}: it passes on the practice inputs, but not on the graded ones, "
-                "which are of the same kind. It must work out its answer from its arguments."
-            )
+            message = f"{exercise.name}: {NOT_ON_GRADED_INPUTS}"
             return Report(exercise.name, finding.mistake, message, exercise.hints)
     return Report(exercise.name, None, f"{exercise.name}: correct.{_overflow_note(public)}")
 

@@ -1,1 +1,1 @@
-"""The course's exercises. Each module here lists its own as EXERCISES, and is found by itself."""
+"""The course's exercises, one module a lesson. Each names its LESSON and lists its EXERCISES."""

@@ -9,12 +9,13 @@ import numpy as np
 from ufldl import stanford
 from ufldl.arrays import Array
 from ufldl.classroom.exercise import Call, Exercise, Function, Inputs, Mistake
-from ufldl.classroom.exercises import linear, logistic, softmax
-from ufldl.classroom.linear_mistakes import LOOP_MISTAKES
+from ufldl.classroom.exercises import linear_regression, logistic_regression, softmax_regression
+from ufldl.classroom.exercises.linear_regression import LOOP_MISTAKES
 from ufldl.classroom.mistakes import SIGN_MISTAKES, scaled
 from ufldl.models.softmax import softmax_cost
 from ufldl.optimize import pin_last_class
 
+LESSON = ""  # no lesson sets them
 Arguments = tuple[Array, Array, Array]
 
 
@@ -112,7 +113,8 @@ def _exercise(
     )
 
 
-_NATIVE = {e.name: e for topic in (linear, logistic, softmax) for e in topic.EXERCISES}
+_LESSONS = linear_regression, logistic_regression, softmax_regression
+_NATIVE = {exercise.name: exercise for lesson in _LESSONS for exercise in lesson.EXERCISES}
 _LOOP = "Example i is column i of X. Add up the examples, and do not divide by m."
 _COLUMNS = "The examples are the columns of X, so the (m,) scores come from theta on the left."
 _GRADIENT = "The gradient sums over the m columns of X, and leaves (n,). Do not divide by m."
@@ -122,7 +124,7 @@ EXERCISES = [
     _exercise(
         stanford.linear_regression,
         _NATIVE["linear_cost_loop"],
-        linear.MISTAKES,
+        linear_regression.MISTAKES,
         [
             _LOOP,
             "Each example's error is its prediction less its target.",
@@ -132,25 +134,25 @@ EXERCISES = [
     _exercise(
         stanford.linear_regression_vec,
         _NATIVE["linear_cost"],
-        linear.MISTAKES,
+        linear_regression.MISTAKES,
         [_COLUMNS, "Make the (m,) array of errors first. Both results come from it.", _GRADIENT],
     ),
     _exercise(
         stanford.logistic_regression,
         _NATIVE["logistic_cost_loop"],
-        logistic.MISTAKES,
+        logistic_regression.MISTAKES,
         [_LOOP, "Each example's error is its probability of class 1, less its label.", _LOGS],
     ),
     _exercise(
         stanford.logistic_regression_vec,
         _NATIVE["logistic_cost"],
-        logistic.MISTAKES,
+        logistic_regression.MISTAKES,
         [_COLUMNS, _GRADIENT, _LOGS],
     ),
     _exercise(
         stanford.softmax_regression_vec,
         _NATIVE["softmax_cost"],
-        softmax.MISTAKES,
+        softmax_regression.MISTAKES,
         [
             "Rebuild the (n, K - 1) matrix in column order, and give the last class a score of 0.",
             "Each column of the scores is one example, and is normalised. Label k is row k - 1.",

@@ -1,4 +1,4 @@
-"""The exercises on the penalty, the descent step and the numerical gradient."""
+"""The exercises of gradient checking."""
 
 from typing import Any
 
@@ -7,23 +7,11 @@ from numpy.random import Generator
 
 from ufldl.arrays import Array, Objective
 from ufldl.classroom.exercise import Call, EdgeCase, Exercise, Function, Mistake
-from ufldl.classroom.mistakes import HALF_MISTAKES, MIXED_ORDERS, reordered, scaled, times
-from ufldl.classroom.random_inputs import numbers, widths
-from ufldl.optimize import descent_step, l2_penalty, numerical_gradient, relative_error
+from ufldl.classroom.mistakes import MIXED_ORDERS, reordered, times
+from ufldl.classroom.random_inputs import numbers, small_factor, widths
+from ufldl.optimize import numerical_gradient, relative_error
 
-
-def _rate(rng: Generator) -> float:
-    """A step or a decay that cannot be mistaken for a factor of 1/2 or 1."""
-    return round(rng.uniform(0.05, 0.4), 2)
-
-
-def _with_intercept(in_cost: bool, in_gradient: bool) -> Function:
-    def imitate(reference: Function, theta: Array, decay: float) -> tuple[float, Array]:
-        cost, gradient = reference(theta, decay)
-        whole_cost, whole_gradient = reference(np.insert(theta, 0, 0, axis=0), decay)
-        return whole_cost if in_cost else cost, whole_gradient[1:] if in_gradient else gradient
-
-    return imitate
+LESSON = "04_gradient_checking"
 
 
 def _wave(theta: Array, X: Array, y: Array) -> tuple[float, Array]:
@@ -39,7 +27,9 @@ def _bump(theta: Array) -> tuple[float, Array]:
 def _differences(rng: Generator, m: int) -> Call:
     """A step so long that central, forward and exact derivatives all differ."""
     n, K = widths(rng, m)
-    return Call(_wave, numbers(rng, n, K), numbers(rng, m, n), numbers(rng, m), step=_rate(rng))
+    return Call(
+        _wave, numbers(rng, n, K), numbers(rng, m, n), numbers(rng, m), step=small_factor(rng)
+    )
 
 
 def _one_sided(factor: float) -> Function:
@@ -62,86 +52,12 @@ def _lengths(*arrays: Array) -> float:
     return sum(float(np.linalg.norm(array)) for array in arrays)
 
 
-_INTERCEPT = "The intercept is penalised in {}. Row 0 of theta must be left out."
 _CENTRAL = "It nudges each entry one way only. A central difference goes both ahead and behind."
 
 EXERCISES = [
     Exercise(
-        descent_step,
-        lambda rng, m: (*numbers(rng, 2, widths(rng, m)[0]), _rate(rng)),
-        lesson="01_linear_regression",
-        section="Gradient descent",
-        mistakes=[
-            Mistake(
-                "gradient-sign",
-                "It steps along the gradient, which points uphill.",
-                lambda reference, theta, gradient, rate: reference(theta, -gradient, rate),
-            ),
-            Mistake(
-                "unknown",
-                "The learning rate is left out.",
-                lambda reference, theta, gradient, rate: reference(theta, gradient, 1),
-            ),
-            Mistake(
-                "unknown",
-                "That is the step alone. Return the theta that it leads to.",
-                lambda reference, theta, gradient, rate: reference(0 * theta, gradient, rate),
-            ),
-        ],
-        edge_cases=[
-            EdgeCase(
-                "when theta is a matrix",
-                lambda rng, m: (*numbers(rng, 2, *widths(rng, m)), _rate(rng)),
-            )
-        ],
-        hints=[
-            "The gradient points the way in which the cost rises fastest.",
-            "Move the other way, by an amount in proportion to the learning rate.",
-            "One expression on whole arrays will do. Avoid -=, which changes the caller's theta.",
-        ],
-    ),
-    Exercise(
-        l2_penalty,
-        lambda rng, m: (numbers(rng, widths(rng, m)[0] + 1), _rate(rng)),
-        lesson="02_logistic_regression",
-        section="The L2 penalty and its gradient",
-        points=2,
-        mistakes=[
-            Mistake("intercept-penalised", _INTERCEPT.format("both"), _with_intercept(True, True)),
-            Mistake(
-                "intercept-penalised", _INTERCEPT.format("the cost"), _with_intercept(True, False)
-            ),
-            Mistake(
-                "intercept-penalised",
-                _INTERCEPT.format("the gradient"),
-                _with_intercept(False, True),
-            ),
-            Mistake("decay-missing", "The penalty has a slope of its own.", scaled(gradient=0)),
-            Mistake(
-                "decay-missing",
-                "The factor decay is in the cost, but not in the gradient.",
-                scaled(gradient=lambda theta, decay: 1 / decay),
-            ),
-            Mistake("gradient-sign", "The penalty grows away from zero.", scaled(gradient=-1)),
-            *HALF_MISTAKES,
-        ],
-        edge_cases=[
-            EdgeCase(
-                "when theta is an (n, K) matrix",
-                lambda rng, m: (numbers(rng, *widths(rng, m)), _rate(rng)),
-            )
-        ],
-        hints=[
-            "Differentiate one term, decay / 2 times one weight squared. The rest are alike.",
-            "The gradient has the whole shape of theta, with zeros in row 0.",
-            "A copy of theta with row 0 set to zero serves for both the cost and the gradient, "
-            "whether theta is a vector or a matrix.",
-        ],
-    ),
-    Exercise(
         numerical_gradient,
         _differences,
-        lesson="04_gradient_checking",
         section="The numerical gradient",
         points=3,
         mistakes=[
@@ -202,7 +118,6 @@ EXERCISES = [
     Exercise(
         relative_error,
         lambda rng, m: (numbers(rng, m), 2 * numbers(rng, m)),
-        lesson="04_gradient_checking",
         section="How close is close?",
         mistakes=[
             Mistake(

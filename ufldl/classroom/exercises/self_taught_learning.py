@@ -41,7 +41,6 @@ EXERCISES = [
     Exercise(
         pixel_filters,
         _filters_and_whitening,
-        lesson=LESSON,
         section="Folding the whitening into the filters",
         mistakes=[
             Mistake(
@@ -64,7 +63,6 @@ EXERCISES = [
     Exercise(
         root_square_pool,
         _maps,
-        lesson=LESSON,
         section="Pooling the energy",
         points=2,
         vectorized=True,
@@ -100,7 +98,6 @@ EXERCISES = [
     Exercise(
         pooled_features,
         _images,
-        lesson=LESSON,
         section="From an image to its features",
         vectorized=True,
         twins=[extract_features],

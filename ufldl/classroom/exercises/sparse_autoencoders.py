@@ -1,16 +1,52 @@
-"""The ways in which a sparse autoencoder's cost and gradient go wrong."""
+"""The exercises of sparse autoencoders."""
 
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from numpy.random import Generator
 
 from ufldl.arrays import Array, Parameters
-from ufldl.classroom.exercise import Function, Mistake
-from ufldl.classroom.mistakes import mean_mistakes, scaled
+from ufldl.classroom.exercise import Call, EdgeCase, Exercise, Function, Mistake
+from ufldl.classroom.mistakes import LOG_BASE_MISTAKES, mean_mistakes, scaled
+from ufldl.classroom.random_inputs import numbers, widths
 from ufldl.models import mlp
 from ufldl.models.activations import SIGMOID, Activation
-from ufldl.models.autoencoder import decode, encode, kl_penalty, second_pass
+from ufldl.models.autoencoder import (
+    decode,
+    encode,
+    kl_penalty,
+    second_pass,
+    sparse_autoencoder_cost,
+    sparse_autoencoder_cost_loop,
+    two_pass_cost,
+)
+
+LESSON = "14_sparse_autoencoders"
+
+
+_LINEAR = "The sigmoid then leaves the output, and its slope leaves the output's error."
+
+
+def autoencoder(rng: Generator, n: int, k: int) -> Parameters:
+    shapes = {"W1": (n, k), "b1": (k,), "W2": (k, n), "b2": (n,)}
+    return {name: numbers(rng, *shape) for name, shape in shapes.items()}
+
+
+def _inputs(rng: Generator, m: int) -> tuple[Parameters, Array, float, float]:
+    n, k = widths(rng, m)
+    theta = autoencoder(rng, n, k)
+    target, weight = np.round(rng.uniform([0.05, 0.2], [0.3, 0.8]), 2).tolist()
+    return theta, np.round(rng.uniform(0.05, 0.95, (m, n)), 2), target, weight
+
+
+def _halfway(rng: Generator, m: int, linear_decoder: bool = False) -> tuple[Any, ...]:
+    theta, X, _, _ = _inputs(rng, m)
+    return theta, X, encode(theta, X), numbers(rng, len(theta["b1"])), linear_decoder
+
+
+def _activations(rng: Generator, m: int) -> tuple[Array, float]:
+    return np.round(rng.uniform(0.05, 0.95, m), 2), round(rng.uniform(0.05, 0.3), 2)
 
 
 def _pressure_times(factor: Function) -> Function:
@@ -52,6 +88,7 @@ def _sigmoid_twice(a: Array) -> Array:
 
 
 _NO_HALF = "Is the factor 1/2 missing from the reconstruction error?"
+
 SECOND_PASS_MISTAKES = [
     Mistake(
         "sparsity-term",
@@ -140,6 +177,7 @@ def _mean_along(axis: int | None) -> Function:
 
 
 _BY_UNIT = "Each hidden unit needs its own mean, taken over the examples: check the axis."
+
 COST_MISTAKES = [
     *map(_within_the_cost, SECOND_PASS_MISTAKES),
     Mistake(
@@ -164,4 +202,89 @@ COST_MISTAKES = [
     ),
     Mistake("mean-axis", f"The penalty is on each example's mean. {_BY_UNIT}", _mean_along(1)),
     Mistake("mean-axis", f"The penalty is on one overall mean. {_BY_UNIT}", _mean_along(None)),
+]
+
+
+EXERCISES = [
+    Exercise(
+        kl_penalty,
+        _activations,
+        section="The gradient of the penalty",
+        mistakes=[
+            *LOG_BASE_MISTAKES,
+            Mistake(
+                "gradient-sign",
+                "The slope must be positive for a unit whose mean activation is above the target.",
+                scaled(gradient=-1),
+            ),
+            Mistake(
+                "cost-sign",
+                "A KL divergence is never negative. Are the ratios in the logs upside down?",
+                scaled(cost=-1),
+            ),
+            Mistake(
+                "unknown",
+                "The penalty is a mean over the units. It should be their sum.",
+                scaled(cost=lambda means, target: 1 / len(means)),
+            ),
+        ],
+        hints=[
+            "Each unit has two terms, one for being on and one for being off.",
+            "At the target, both the penalty and its slope are 0. Try that first.",
+            "The slope of log(1 - r) with respect to r has a minus sign from the chain rule, so "
+            "the two terms of the gradient pull in opposite directions.",
+        ],
+    ),
+    Exercise(
+        sparse_autoencoder_cost_loop,
+        _inputs,
+        section="The gradient of the whole cost",
+        points=3,
+        twins=[sparse_autoencoder_cost, two_pass_cost, second_pass],
+        mistakes=COST_MISTAKES,
+        hints=[
+            "You need two loops. The first finds only each hidden unit's mean activation.",
+            "Call your kl_penalty once, between the loops. Its slope is the same for each example.",
+            "In the second loop, add the weighted slope to the error that comes back through W2, "
+            "and only then multiply by the slope of the hidden sigmoid.",
+        ],
+    ),
+    Exercise(
+        second_pass,
+        _halfway,
+        section="The gradient of the whole cost",
+        points=3,
+        vectorized=True,
+        twins=[sparse_autoencoder_cost_loop],
+        mistakes=SECOND_PASS_MISTAKES,
+        edge_cases=[
+            EdgeCase("with a linear decoder", lambda rng, m: _halfway(rng, m, True), cause=_LINEAR)
+        ],
+        hints=[
+            "This is the second of the two loops. Each of its vectors becomes a row of a matrix.",
+            "The loop's sums of outer products become matrix products, as in lesson 9.",
+            "The pressure has shape (k,), and broadcasting adds it to each row of the error that "
+            "comes back through W2. Divide by m once, at the end.",
+        ],
+    ),
+    Exercise(
+        sparse_autoencoder_cost,
+        _inputs,
+        section="The gradient of the whole cost",
+        vectorized=True,
+        twins=[sparse_autoencoder_cost_loop, two_pass_cost],
+        mistakes=COST_MISTAKES,
+        edge_cases=[
+            EdgeCase(
+                "with a linear decoder",
+                lambda rng, m: Call(*_inputs(rng, m), linear_decoder=True),
+                cause=_LINEAR,
+            )
+        ],
+        hints=[
+            "Your kl_penalty and your second_pass do nearly all of the work.",
+            "Find the (m, k) hidden activations first. Their column means go to kl_penalty.",
+            "The sparsity weight is needed twice: on the penalty, and on its slope.",
+        ],
+    ),
 ]

@@ -9,23 +9,20 @@ from numpy.random import Generator
 
 from ufldl.arrays import Array
 from ufldl.classroom.exercise import EdgeCase, Exercise, Function, Mistake
-from ufldl.classroom.linear_mistakes import COMMON_MISTAKES, EPSILON_MISTAKES
+from ufldl.classroom.exercises.linear_regression import COMMON_MISTAKES
+from ufldl.classroom.exercises.logistic_regression import EPSILON_MISTAKES
 from ufldl.classroom.mistakes import (
     LOG_BASE_MISTAKES,
     ORDER_MISTAKES,
     SIGN_MISTAKES,
+    absent_classes,
+    label_offset,
     mean_mistakes,
+    scaled,
     times,
+    with_gradient,
 )
 from ufldl.classroom.random_inputs import examples, labels, numbers, widths
-from ufldl.classroom.softmax_mistakes import (
-    OVERFLOW,
-    absent_classes,
-    axis_mistakes,
-    cost_axis_mistakes,
-    label_offset,
-    own_class_mistakes,
-)
 from ufldl.models.softmax import (
     cross_entropy,
     log_softmax,
@@ -34,18 +31,17 @@ from ufldl.models.softmax import (
     softmax_probabilities,
 )
 
-exercise: Callable[..., Exercise] = partial(
-    Exercise,
-    lesson="05_softmax_regression",
-    sections={
-        "softmax-axis": "From scores to probabilities",
-        "unstable": "Overflow, and the log-sum-exp trick",
-        "log-base": "The cost",
-        "cost-sign": "The cost",
-        "last-example-only": "The cost as a loop",
-        "broadcast": "Three ways to pick each example's own entry",
-    },
-)
+LESSON = "05_softmax_regression"
+
+
+SECTIONS = {
+    "softmax-axis": "From scores to probabilities",
+    "unstable": "Overflow, and the log-sum-exp trick",
+    "log-base": "The cost",
+    "cost-sign": "The cost",
+    "last-example-only": "The cost as a loop",
+    "broadcast": "Three ways to pick each example's own entry",
+}
 
 
 def scores(rng: Generator, m: int) -> tuple[Array]:
@@ -86,12 +82,82 @@ def large_weights(rng: Generator, m: int) -> tuple[Array, Array, Array]:
     return theta, X, np.roll(y, 2 - np.argmax(y))
 
 
-def _flat_by_columns(reference: Function, *args: Array) -> tuple[Any, Array]:
-    cost, gradient = reference(*args)
-    return cost, gradient.ravel("F")
+OVERFLOW = (
+    "exp overflows above 709, and a probability that rounds to 0 has no log; an epsilon or a clip "
+    "only hides that. Subtract each example's own largest score, and stay with logs."
+)
 
 
+OVER_EXAMPLES = (
+    "The probabilities are normalised over the examples. Each example's should sum to 1 over the "
+    "classes: check the axis of the sum."
+)
+
+
+OVER_EVERYTHING = (
+    "The probabilities are normalised over the whole matrix. Each example's should sum to 1 by "
+    "themselves: does the sum have an axis?"
+)
+
+
+SHIFT_BY_CLASS = (
+    "Each class's largest score is subtracted, which changes the probabilities. It should be each "
+    "example's: check the axis of the maximum."
+)
+
+
+def _along(shift_axis: int | None, sum_axis: int | None) -> Function:
+    """A function of the scores that takes its maximum and its sum along other axes."""
+
+    def imitate(reference: Function, scores: Array) -> Array:
+        scores = scores - scores.max(axis=shift_axis, keepdims=True)
+        if sum_axis is None:
+            return reference(scores.reshape(1, -1)).reshape(scores.shape)
+        return reference(scores.swapaxes(sum_axis, 1)).swapaxes(sum_axis, 1)
+
+    return imitate
+
+
+AXIS_MISTAKES = [
+    *(Mistake("softmax-axis", OVER_EXAMPLES, _along(axis, 0)) for axis in (0, 1)),
+    *(Mistake("softmax-axis", OVER_EVERYTHING, _along(axis, None)) for axis in (None, 0, 1)),
+    Mistake("softmax-axis", SHIFT_BY_CLASS, _along(0, 1)),
+]
+
+
+def _scores(args: tuple[Array, ...]) -> Array:
+    """The scores of either (scores, y) or (theta, X, y)."""
+    return args[1] @ args[0] if len(args) == 3 else args[0]
+
+
+def _at_zero(cause: str, log_of: str, count: Callable[[Array], int]) -> Mistake:
+    """A wrong axis in a cost. Equal scores share 1 evenly among whatever is normalised together."""
+    return Mistake(
+        "softmax-axis",
+        f"With all scores 0, the cost is log {log_of}. {cause}",
+        lambda reference, *args: (np.log(count(_scores(args))), ...),
+        lambda first, *others: (np.zeros_like(first), *others),
+    )
+
+
+def _shifted_by_class(reference: Function, first: Array, *others: Array) -> tuple[float, Any]:
+    largest = _scores((first, *others)).max(axis=0)
+    first = first.copy()
+    first[0 if len(others) == 2 else ...] -= largest  # row 0 of theta is the intercepts
+    return reference(first, *others)
+
+
+def _every_label(summed: bool, reference: Function, *args: Array) -> tuple[float, Any]:
+    y = args[-1]
+    return -log_softmax(_scores(args))[:, y].mean() * (len(y) if summed else 1), ...
+
+
+EVERY_LABEL = (
+    "Every example has been paired with every label, in an m by m array. Indexing with [:, y], "
+    "or with labels of shape (m, 1), does that. Each row needs its own label alone."
+)
 LARGE = "on scores as large as 1000"
+
 SCORE_EDGES = [
     EdgeCase(LARGE, large_scores, "unstable", OVERFLOW),
     EdgeCase(
@@ -101,12 +167,22 @@ SCORE_EDGES = [
     ),
 ]
 
+
 MISTAKES = [
     *LOG_BASE_MISTAKES,
     *EPSILON_MISTAKES,
-    *cost_axis_mistakes(),
-    *own_class_mistakes(),
+    _at_zero(OVER_EXAMPLES, "m", len),
+    _at_zero(OVER_EVERYTHING, "mK", np.size),
+    Mistake("softmax-axis", SHIFT_BY_CLASS, _shifted_by_class),
+    Mistake(
+        "unknown",
+        "The cost is K times too small. Is it a mean over all the entries, not the examples?",
+        scaled(cost=lambda first, *others: 1 / first.shape[1]),
+    ),
+    *(Mistake("broadcast", EVERY_LABEL, partial(_every_label, summed)) for summed in (False, True)),
 ]
+
+
 NATIVE_MISTAKES = [
     *COMMON_MISTAKES,
     *ORDER_MISTAKES,
@@ -116,21 +192,23 @@ NATIVE_MISTAKES = [
         "flatten-order",
         "Its entries are right, but flattened column by column, so NumPy's reshape would shuffle "
         "them. Return it in the shape of theta: the optimisers do their own flattening.",
-        _flat_by_columns,
+        with_gradient(lambda gradient: gradient.ravel("F")),
     ),
 ]
+
 COST_EDGES = [*absent_classes(inputs), EdgeCase(LARGE, large_weights, "unstable", OVERFLOW)]
 
 EXERCISES = [
-    exercise(
+    Exercise(
         log_softmax,
         scores,
         section="From scores to probabilities",
+        sections=SECTIONS,
         points=2,
         vectorized=True,
         edge_cases=SCORE_EDGES,
         mistakes=[
-            *axis_mistakes(np.asarray),
+            *AXIS_MISTAKES,
             *(Mistake("log-base", "Use the natural log.", times(1 / np.log(b))) for b in (2, 10)),
             Mistake("cost-sign", "A log-probability is never above 0.", times(-1)),
             Mistake(
@@ -147,14 +225,15 @@ EXERCISES = [
             "lets both broadcast back against the scores.",
         ],
     ),
-    exercise(
+    Exercise(
         softmax_probabilities,
         scores,
         section="From scores to probabilities",
+        sections=SECTIONS,
         vectorized=True,
         edge_cases=SCORE_EDGES,
         mistakes=[
-            *axis_mistakes(np.exp),
+            *AXIS_MISTAKES,
             Mistake(
                 "unknown",
                 "These are the logs of the probabilities.",
@@ -167,10 +246,11 @@ EXERCISES = [
             "You have a function for the logs of these probabilities. What undoes a log?",
         ],
     ),
-    exercise(
+    Exercise(
         softmax_cost_loop,
         inputs,
         section="The gradient",
+        sections=SECTIONS,
         points=3,
         twins=[softmax_cost],
         mistakes=NATIVE_MISTAKES,
@@ -182,18 +262,14 @@ EXERCISES = [
             "class k, less 1 if k is the label. Turn both totals into means at the end.",
         ],
     ),
-    exercise(
+    Exercise(
         cross_entropy,
         scores_and_labels,
         section="The gradient",
+        sections=SECTIONS,
         points=3,
         vectorized=True,
-        mistakes=[
-            *mean_mistakes(),
-            *SIGN_MISTAKES,
-            *MISTAKES,
-            label_offset(),
-        ],
+        mistakes=[*mean_mistakes(), *SIGN_MISTAKES, *MISTAKES, label_offset()],
         edge_cases=[
             *absent_classes(scores_and_labels),
             EdgeCase(LARGE, large_scores_and_labels, "unstable", OVERFLOW),
@@ -206,10 +282,11 @@ EXERCISES = [
             "mean, so the gradient has its 1/m too.",
         ],
     ),
-    exercise(
+    Exercise(
         softmax_cost,
         inputs,
         section="The gradient",
+        sections=SECTIONS,
         points=3,
         vectorized=True,
         twins=[softmax_cost_loop],

@@ -1,4 +1,4 @@
-"""The exercises of logistic regression."""
+"""The exercises of logistic regression and the L2 penalty."""
 
 from typing import Any
 
@@ -7,17 +7,25 @@ from numpy.random import Generator
 
 from ufldl.arrays import Array
 from ufldl.classroom.exercise import EdgeCase, Exercise, Function, Mistake
-from ufldl.classroom.linear_mistakes import (
+from ufldl.classroom.exercises.linear_regression import (
     BROADCAST_MISTAKES,
     COMMON_MISTAKES,
-    EPSILON_MISTAKES,
+    Result,
     each_example,
 )
-from ufldl.classroom.mistakes import LOG_BASE_MISTAKES
-from ufldl.classroom.random_inputs import examples, labels, numbers, widths
+from ufldl.classroom.mistakes import (
+    HALF_MISTAKES,
+    LOG_BASE_MISTAKES,
+    in_either_part,
+    scaled,
+)
+from ufldl.classroom.random_inputs import examples, labels, numbers, small_factor, widths
 from ufldl.models.logistic import logistic_cost, logistic_cost_loop, sigmoid
+from ufldl.optimize import l2_penalty
 
 LESSON = "02_logistic_regression"
+
+
 SECTIONS = {
     **dict.fromkeys(["cost-sign", "log-base"], "From likelihood to cost"),
     **dict.fromkeys(["last-example-only", "unstable"], "The cost as a loop"),
@@ -41,6 +49,26 @@ def large_scores(rng: Generator, m: int) -> tuple[Array, Array, Array]:
 def one_class(rng: Generator, m: int) -> tuple[Array, Array, Array]:
     theta, X, y = inputs(rng, m)
     return theta, X, np.full_like(y, m < 10)
+
+
+def _with_epsilon(epsilon: float) -> Function:
+    def imitate(reference: Function, *args: Array) -> Result:
+        costs, _ = each_example(reference, *args)
+        return -np.logaddexp(-costs, np.log(epsilon)).mean(), reference(*args)[1]
+
+    return imitate
+
+
+# A smaller epsilon is invisible on ordinary scores, and shows on the large ones.
+EPSILON_MISTAKES = [
+    Mistake(
+        "unstable",
+        "An epsilon inside the log gives this. It shifts every cost a little, and caps the cost "
+        "of a confident error. Work out the log-probability from the score instead.",
+        _with_epsilon(epsilon),
+    )
+    for epsilon in (1e-3, 1e-4, 1e-5, 1e-6)
+]
 
 
 def _through_the_sigmoid(reference: Function, theta: Array, X: Array, y: Array) -> tuple[Any, Any]:
@@ -70,6 +98,7 @@ MISTAKES = [
     ),
 ]
 
+
 EDGE_CASES = [
     EdgeCase(
         "on scores as large as 1000",
@@ -81,11 +110,18 @@ EDGE_CASES = [
     EdgeCase("when all the examples are of one class", one_class),
 ]
 
+
+def _with_intercept(reference: Function, theta: Array, decay: float) -> tuple[float, Array]:
+    cost, gradient = reference(np.insert(theta, 0, 0, axis=0), decay)
+    return cost, gradient[1:]
+
+
+_INTERCEPT = "The intercept is penalised in {}. Row 0 of theta must be left out."
+
 EXERCISES = [
     Exercise(
         sigmoid,
         lambda rng, m: (4 * numbers(rng, m),),
-        lesson=LESSON,
         section="The sigmoid",
         mistakes=[
             Mistake(
@@ -114,7 +150,6 @@ EXERCISES = [
     Exercise(
         logistic_cost_loop,
         inputs,
-        lesson=LESSON,
         section="The gradient",
         sections=SECTIONS,
         points=2,
@@ -132,7 +167,6 @@ EXERCISES = [
     Exercise(
         logistic_cost,
         inputs,
-        lesson=LESSON,
         section="The gradient",
         sections=SECTIONS,
         points=2,
@@ -145,6 +179,35 @@ EXERCISES = [
             "The loop's if can become arithmetic with y, or a call to np.where.",
             "The two labels' costs differ only in the sign of the score. Give each score the sign "
             "that its label calls for, and one call to np.logaddexp serves them all.",
+        ],
+    ),
+    Exercise(
+        l2_penalty,
+        lambda rng, m: (numbers(rng, widths(rng, m)[0] + 1), small_factor(rng)),
+        section="The L2 penalty and its gradient",
+        points=2,
+        mistakes=[
+            *in_either_part("intercept-penalised", _INTERCEPT, _with_intercept),
+            Mistake("decay-missing", "The penalty has a slope of its own.", scaled(gradient=0)),
+            Mistake(
+                "decay-missing",
+                "The factor decay is in the cost, but not in the gradient.",
+                scaled(gradient=lambda theta, decay: 1 / decay),
+            ),
+            Mistake("gradient-sign", "The penalty grows away from zero.", scaled(gradient=-1)),
+            *HALF_MISTAKES,
+        ],
+        edge_cases=[
+            EdgeCase(
+                "when theta is an (n, K) matrix",
+                lambda rng, m: (numbers(rng, *widths(rng, m)), small_factor(rng)),
+            )
+        ],
+        hints=[
+            "Differentiate one term, decay / 2 times one weight squared. The rest are alike.",
+            "The gradient has the whole shape of theta, with zeros in row 0.",
+            "A copy of theta with row 0 set to zero serves for both the cost and the gradient, "
+            "whether theta is a vector or a matrix.",
         ],
     ),
 ]

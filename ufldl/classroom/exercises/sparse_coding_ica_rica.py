@@ -73,6 +73,7 @@ def _lengths(V: Array) -> Array:
 
 _TWO_PATHS = "W is used twice, so its gradient is the sum of two different terms."
 _UPHILL = Mistake("gradient-sign", "The gradient must point uphill.", scaled(gradient=-1))
+
 _RICA_MISTAKES = [
     Mistake(
         "sparsity-term",
@@ -109,11 +110,11 @@ _RICA_MISTAKES = [
     *ORDER_MISTAKES,
 ]
 
+
 EXERCISES = [
     Exercise(
         soft_threshold,
         _entries,
-        lesson=LESSON,
         section="Soft thresholding",
         vectorized=True,
         mistakes=[
@@ -137,7 +138,6 @@ EXERCISES = [
     Exercise(
         ica_cost,
         _ica_inputs,
-        lesson=LESSON,
         section="The gradient of the ICA cost",
         points=2,
         vectorized=True,
@@ -166,7 +166,6 @@ EXERCISES = [
     Exercise(
         rica_cost_loop,
         _rica_inputs,
-        lesson=LESSON,
         section="The gradient of the RICA cost",
         points=2,
         twins=[rica_cost],
@@ -181,7 +180,6 @@ EXERCISES = [
     Exercise(
         rica_cost,
         _rica_inputs,
-        lesson=LESSON,
         section="The gradient of the RICA cost",
         points=3,
         vectorized=True,
@@ -196,7 +194,6 @@ EXERCISES = [
     Exercise(
         unit_rows_gradient,
         _rows_and_gradient,
-        lesson=LESSON,
         section="The gradient through the normalisation",
         points=2,
         vectorized=True,

@@ -1,18 +1,14 @@
-"""The exercises that prepare examples and labels."""
+"""The exercises of optimisers."""
 
 import numpy as np
 from numpy.random import Generator
 
 from ufldl.arrays import Array
 from ufldl.classroom.exercise import EdgeCase, Exercise, Function, Mistake
-from ufldl.classroom.random_inputs import labels, numbers, widths
-from ufldl.classroom.softmax_mistakes import absent_classes, label_offset
-from ufldl.data.preprocessing import add_intercept, one_hot, standardize
+from ufldl.classroom.random_inputs import numbers, widths
+from ufldl.data.preprocessing import standardize
 
-
-def _labels(rng: Generator, m: int) -> tuple[Array, int]:
-    _, K = widths(rng, m)
-    return labels(rng, m, K), K
+LESSON = "06_optimisers"
 
 
 def _two_sets(rng: Generator, m: int) -> tuple[Array, Array, float]:
@@ -49,6 +45,7 @@ def _mean_along(axis: int | None) -> Function:
 
 
 _BY_COLUMN = "Each feature needs its own, taken down its column: check the axis."
+
 _STANDARDIZE_MISTAKES = [
     Mistake(
         "mean-axis",
@@ -88,56 +85,11 @@ _STANDARDIZE_MISTAKES = [
     ),
 ]
 
+
 EXERCISES = [
-    Exercise(
-        add_intercept,
-        lambda rng, m: (numbers(rng, m, widths(rng, m)[0]),),
-        lesson="00_start_here",
-        section="The intercept",
-        mistakes=[
-            Mistake(
-                "unknown",
-                "The ones are in the last column. They belong in the first.",
-                lambda reference, X: np.roll(reference(X), -1, axis=1),
-            ),
-            Mistake(
-                "shape",
-                "It adds a row of ones. Examples are rows here, so the ones make a column.",
-                lambda reference, X: reference(X.T).T,
-            ),
-        ],
-        hints=[
-            "The result has as many rows as X, and one more column.",
-            "Make the column of ones by itself first, and then join it to X.",
-            "To be joined side by side, both arrays need two dimensions: the ones must have the "
-            "shape (m, 1), not (m,).",
-        ],
-    ),
-    Exercise(
-        one_hot,
-        _labels,
-        lesson="03_vectorization",
-        section="One-hot labels",
-        vectorized=True,
-        mistakes=[
-            label_offset(position=0),
-            Mistake(
-                "broadcast",
-                "Every row has been given every label, as indexing with [:, y] does.",
-                lambda reference, y, K: np.tile(reference(y, K).max(axis=0), (len(y), 1)),
-            ),
-        ],
-        edge_cases=absent_classes(_labels, position=0),
-        hints=[
-            "Entry [i, k] answers a question about label i and class number k.",
-            "Comparing a column with a row broadcasts to a table of all the pairs.",
-            "Stand the labels up as an (m, 1) column, and compare them with the K class numbers.",
-        ],
-    ),
     Exercise(
         standardize,
         _two_sets,
-        lesson="06_optimisers",
         section="Standardising",
         points=2,
         mistakes=_STANDARDIZE_MISTAKES,

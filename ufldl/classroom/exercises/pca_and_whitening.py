@@ -59,6 +59,8 @@ _NOT_THE_ROOT = (
     "Each coordinate is divided by its variance. Dividing a number by c divides its variance by "
     "c squared, so what must c be?"
 )
+
+
 _WHITENING_MISTAKES = [
     Mistake("whitening-root", _NOT_THE_ROOT, _dividing_by(lambda v, epsilon: v + epsilon)),
     Mistake(
@@ -81,10 +83,13 @@ _WHITENING_MISTAKES = [
         lambda reference, X, variances, U, epsilon: reference(X, variances, U.T, epsilon),
     ),
 ]
+
+
 _WHITENING_EDGES = [
     EdgeCase("when only some of the axes are kept", _fewer_axes),
     EdgeCase("when a variance is 0", _a_flat_direction),
 ]
+
 _BY_FEATURE = "Each feature needs its own mean, taken down its column: check the axis."
 _BY_PATCH = "Each patch needs its own mean, taken along its row: check the axis."
 
@@ -92,7 +97,6 @@ EXERCISES = [
     Exercise(
         covariance,
         _examples,
-        lesson=LESSON,
         section="The covariance matrix",
         vectorized=True,
         mistakes=[
@@ -124,7 +128,6 @@ EXERCISES = [
     Exercise(
         components_needed,
         _spectrum,
-        lesson=LESSON,
         section="How many components?",
         mistakes=[
             Mistake(
@@ -144,7 +147,6 @@ EXERCISES = [
     Exercise(
         pca_whiten,
         _axes,
-        lesson=LESSON,
         section="PCA whitening",
         vectorized=True,
         mistakes=_WHITENING_MISTAKES,
@@ -159,7 +161,6 @@ EXERCISES = [
     Exercise(
         zca_whiten,
         _axes,
-        lesson=LESSON,
         section="ZCA whitening",
         vectorized=True,
         mistakes=[
@@ -185,7 +186,6 @@ EXERCISES = [
     Exercise(
         remove_brightness,
         _examples,
-        lesson=LESSON,
         section="Patches of photographs",
         vectorized=True,
         mistakes=[

@@ -1,30 +1,31 @@
-"""The exercises of multilayer networks and of stochastic gradient descent."""
+"""The exercises of multilayer networks."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 from typing import Any
 
+import numpy as np
 from numpy.random import Generator
 
 from ufldl.arrays import Array, Parameters
 from ufldl.classroom.exercise import EdgeCase, Exercise, Function, Inputs, Mistake
-from ufldl.classroom.mistakes import times
-from ufldl.classroom.network_mistakes import (
-    ACTIVATION_MISTAKES,
-    COST_MISTAKES,
-    INTERCEPT_MEAN,
-    is_intercept,
-    scale_named,
-    with_activation,
+from ufldl.classroom.exercises.softmax_regression import OVERFLOW
+from ufldl.classroom.mistakes import (
+    LAST_EXAMPLE_MISTAKES,
+    LOG_BASE_MISTAKES,
+    SIGN_MISTAKES,
+    absent_classes,
+    label_offset,
+    mean_mistakes,
+    times,
 )
 from ufldl.classroom.random_inputs import labels, numbers, widths
-from ufldl.classroom.softmax_mistakes import OVERFLOW, absent_classes
 from ufldl.models.activations import RELU, SIGMOID, TANH
 from ufldl.models.mlp import backward, forward, mlp_cost, mlp_cost_loop
-from ufldl.optimize.stochastic import momentum_step
 
-exercise: Callable[..., Exercise] = partial(Exercise, lesson="09_multilayer_networks")
+LESSON = "09_multilayer_networks"
 
 
 def cost_inputs(rng: Generator, m: int, hidden: int = 1) -> tuple[Parameters, Array, Array]:
@@ -74,24 +75,66 @@ def _followed_by(inputs: Callable[..., tuple[Any, ...]], argument: object) -> In
     return lambda rng, m: (*inputs(rng, m), argument)
 
 
+Result = tuple[float, Parameters]
+
+
+def with_activation(**changes: Any) -> Function:
+    """An imitation whose sigmoid has another function or another slope."""
+    return lambda reference, *args: reference(*args, activation=replace(SIGMOID, **changes))
+
+
+ACTIVATION_MISTAKES = [
+    Mistake("activation-derivative", cause, with_activation(slope=slope))
+    for cause, slope in [
+        (
+            "The activation's derivative is left out. On its way back through a hidden layer, "
+            "the error is scaled by each unit's slope.",
+            np.ones_like,
+        ),
+        (
+            "The derivative is applied to the activations as if they were inputs, so they go "
+            "through the sigmoid twice. activation.slope takes the output, just as it is.",
+            lambda a: SIGMOID.slope(SIGMOID.function(a)),
+        ),
+        (
+            "The slope is worked out from z, but its formula is in terms of the output a.",
+            lambda a: SIGMOID.slope(np.log(a / (1 - a))),
+        ),
+        ("The error is multiplied by the activation, not by its derivative.", lambda a: a),
+    ]
+]
+
+
+def scale_named(gradient: Parameters, factor: float, names: Callable[[str], bool]) -> Parameters:
+    return {name: factor * array if names(name) else array for name, array in gradient.items()}
+
+
+def is_intercept(name: str) -> bool:
+    return name.startswith("b")
+
+
+INTERCEPT_MEAN = "The intercepts' gradient is a mean of errors that already carry their 1/m."
+
+
+def _intercepts_by_mean(reference: Function, theta: Parameters, X: Array, *rest: Any) -> Result:
+    cost, gradient = reference(theta, X, *rest)
+    return cost, scale_named(gradient, 1 / len(X), is_intercept)
+
+
+COST_MISTAKES = [
+    *mean_mistakes(),
+    *SIGN_MISTAKES,
+    *LOG_BASE_MISTAKES,
+    *ACTIVATION_MISTAKES,
+    *LAST_EXAMPLE_MISTAKES,
+    Mistake("scale-mismatch", INTERCEPT_MEAN, _intercepts_by_mean),
+    label_offset(position=2),
+]
+
+
 def _squashed_scores(reference: Function, *args: Any) -> list[Array]:
     *layers, scores = reference(*args)
     return [*layers, SIGMOID.function(scores)]
-
-
-def _momentum_inputs(rng: Generator, m: int) -> tuple[Any, ...]:
-    rate, momentum = rng.uniform([0.1, 0.6], [0.3, 0.95]).round(2)
-    return numbers(rng, m), numbers(rng, m), numbers(rng, m), float(rate), float(momentum)
-
-
-def _rate_outside(step: Function, theta: Array, v: Array, g: Array, *settings: float) -> Any:
-    theta, v = step(theta, settings[0] * v, g, *settings)
-    return theta, v / settings[0]
-
-
-def _velocity_downhill(step: Function, theta: Array, v: Array, *rest: Any) -> Any:
-    theta, v = step(theta, -v, *rest)
-    return theta, -v
 
 
 COST_EDGES = [
@@ -100,8 +143,9 @@ COST_EDGES = [
     EdgeCase("on scores as large as 1000", large_scores, "unstable", OVERFLOW),
 ]
 
+
 EXERCISES = [
-    exercise(
+    Exercise(
         mlp_cost_loop,
         cost_inputs,
         section="The gradient",
@@ -118,7 +162,7 @@ EXERCISES = [
             "multiply entry by entry by the slopes of the units below.",
         ],
     ),
-    exercise(
+    Exercise(
         forward,
         forward_inputs,
         section="The forward pass",
@@ -145,7 +189,7 @@ EXERCISES = [
             "layer leaves out the activation.",
         ],
     ),
-    exercise(
+    Exercise(
         backward,
         backward_inputs,
         section="The gradient",
@@ -174,7 +218,7 @@ EXERCISES = [
             "Scale that by the slopes of the layer below, unless that layer is X.",
         ],
     ),
-    exercise(
+    Exercise(
         mlp_cost,
         cost_inputs,
         section="The gradient",
@@ -186,43 +230,6 @@ EXERCISES = [
             "There is no new maths here: three functions that you have do all the work.",
             "cross_entropy turns the scores into the cost and the last layer's errors.",
             "Those errors already hold the 1/m. Give both passes the activation.",
-        ],
-    ),
-    Exercise(
-        momentum_step,
-        _momentum_inputs,
-        lesson="10_stochastic_gradient_descent",
-        section="Momentum",
-        parts=("theta", "velocity"),
-        mistakes=[
-            Mistake(
-                "gradient-sign",
-                "The step goes uphill. The velocity is taken away from theta.",
-                lambda step, theta, *rest: (theta + step(theta, *rest)[1], step(theta, *rest)[1]),
-            ),
-            Mistake(
-                "gradient-sign",
-                "Here the velocity has the gradient's sign, and is taken away from theta. Some "
-                "books use the opposite sign for both.",
-                _velocity_downhill,
-            ),
-            Mistake(
-                "unknown",
-                "theta moves by the old velocity. Update the velocity first.",
-                lambda step, theta, v, *rest: (theta - v, step(theta, v, *rest)[1]),
-            ),
-            Mistake(
-                "unknown",
-                "The learning rate scales the whole velocity, as in PyTorch. Here it scales only "
-                "the new gradient.",
-                _rate_outside,
-            ),
-        ],
-        hints=[
-            "There are two lines: the new velocity, and then the new theta.",
-            "With a momentum of 0, the result should be a plain step of gradient descent.",
-            "Keep a fraction of the old velocity, and add the step that plain descent would "
-            "subtract. Make new arrays: -= would change the caller's.",
         ],
     ),
 ]
