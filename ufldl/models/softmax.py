@@ -14,7 +14,7 @@ def log_softmax(scores: Array) -> Array:
     scores: (m, K), one example a row, or (K,) for one example.  The result has the same shape.
     Finite and exact at any size of score, with no loop over the examples.
     """
-    scores = np.asfortranarray(as_float(scores))  # for speed alone: short rows reduce slowly
+    scores = as_float(scores)
     shifted = scores - scores.max(axis=-1, keepdims=True)  # at most 0, so exp cannot overflow
     return shifted - np.log(np.exp(shifted).sum(axis=-1, keepdims=True))
 

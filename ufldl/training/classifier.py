@@ -8,9 +8,7 @@ import numpy as np
 
 from ufldl.arrays import Array, Objective
 from ufldl.display import Rows, Tabular
-from ufldl.optimize import Result
-from ufldl.optimize.blocks import rows_per_block
-from ufldl.optimize.bookkeeping.parallel import map_blocks
+from ufldl.optimize import Result, in_blocks
 from ufldl.training.tables import as_features, column_names, refuse_non_finite
 
 
@@ -43,13 +41,8 @@ class Classifier(Tabular):
     def predict_proba(self, X: Any) -> Array:
         """(m, K) probabilities, with a column for each entry of `classes`."""
         features = self._features(X)
-
-        def scores_of(rows: slice) -> Array:
-            with np.errstate(all="ignore"):
-                return features[rows] @ self.theta[1:] + self.theta[0]
-
-        rows = rows_per_block(8 * len(self.theta), least=32)
-        scores = np.concatenate(map_blocks(scores_of, len(features), rows))
+        with np.errstate(all="ignore"):
+            scores = in_blocks(lambda rows: rows @ self.theta[1:] + self.theta[0], features)
         if not np.isfinite(scores).all():
             refuse_non_finite(features, self.columns)
         if self.family.binary:

@@ -157,6 +157,20 @@ class SampledCurvature:
         return matrix - matrix.mean(axis=1, keepdims=True) if matrix.shape[1] > 1 else matrix
 
 
+Curvature = ExactCurvature | SampledCurvature
+"""Variables u in which the Hessian is near the identity. move(u) is that step in theta, and
+slope(gradient) the gradient in u. The cost may be `flatness` times flatter than they say."""
+
+
+def measure_curvature(
+    family: Family, design: Design, y: Array, x: Array, decay: float
+) -> Curvature:
+    theta = x.reshape(design.n, -1)
+    if design.dtype == np.float64 and x.size <= 500 and design.m * x.size**2 <= 1e8:
+        return ExactCurvature(design[:], family.probabilities(design[:] @ theta), decay)
+    return SampledCurvature(design, y, theta, family.probabilities, decay)
+
+
 def unsettled(family: Family, design: Design, x: Array, move: Array) -> bool:
     """Whether some row bends the cost now, but would bend it far less after the move.
 

@@ -1,15 +1,18 @@
 """The matrix that the cost function sees: a column of ones, then the features, centred."""
 
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
 import numpy as np
+import scipy
 from numpy.typing import DTypeLike
 
 from ufldl.arrays import Array
 from ufldl.optimize.blocks import rows_per_block
-from ufldl.optimize.bookkeeping.parallel import map_blocks
+from ufldl.optimize.bookkeeping.parallel import map_blocks, split
 
 BLOCK_SCORES = 64_000  # few enough to stay in the cache through the softmax
+ROUNDING = 1e-13  # added to the diagonal of X X', as a fraction of it, so that it has a factor
 
 
 class Design:
@@ -63,3 +66,29 @@ def typical_row(X: Array) -> Array:
             return X.mean(axis=0, dtype=float).astype(np.result_type(X.dtype, np.float32))
     few = np.sort(X[:: -(-len(X) // 33)], axis=0)
     return few[len(few) // 2].copy()
+
+
+def row_space(X: Array, centre: Array, decay: float) -> tuple[Array, Callable[..., Array]] | None:
+    """A very wide X restated as a square L, and the way from a theta for L back to one for X.
+
+    With weight decay the best weights are a sum of the rows, W = X' A. If X X' = L L', the weights
+    V = L' A give the features L the same scores, and have the same length, as W does with X.
+    """
+    m, n = X.shape
+    if m > 2000 or n < 2 * m:
+        return None
+
+    def slabs() -> Iterator[Array]:  # the centred X in float64, a few columns at a time
+        return (np.subtract(X[:, j], centre[j], dtype=float) for j in split(n, 1_000_000 // m))
+
+    def widen(theta: Array) -> Array:
+        A = scipy.linalg.solve_triangular(L, theta[1:], lower=True, trans="T")
+        return np.concatenate([theta[:1], *(slab.T @ A for slab in slabs())])
+
+    with np.errstate(all="ignore"):  # NaN and overflow fail the test below
+        products = np.asarray(sum(slab @ slab.T for slab in slabs()))
+    if not 0 < (lift := ROUNDING * products.max()) < 1e-4 * decay:
+        return None  # rounding could tell the smaller problem from the real one
+    products[np.diag_indices(m)] += lift
+    L = scipy.linalg.cholesky(products, lower=True, overwrite_a=True)
+    return L, widen

@@ -1,32 +1,34 @@
 """Training a linear classifier: on a few rows first, then in float32, and in float64 if need be."""
 
 import math
+from collections.abc import Generator
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from ufldl.arrays import Array, one_per_example
-from ufldl.optimize import Result, Step, with_weight_decay
-from ufldl.optimize.bookkeeping.flat import FlatObjective
+from ufldl.optimize import Result, with_weight_decay
+from ufldl.optimize.bookkeeping.flat import FlatObjective, Point
 from ufldl.optimize.bookkeeping.parallel import cores_to_ourselves, mean_over_blocks
 from ufldl.optimize.bookkeeping.run import Reason, Run, Stop
 from ufldl.optimize.wrappers import require_decay
 from ufldl.training.classifier import Classifier, Family
-from ufldl.training.curvature import ExactCurvature, SampledCurvature, unsettled
-from ufldl.training.design import Design, typical_row
-from ufldl.training.preconditioned import FIRST_ROUND, Curvature, PreconditionedSearch
-from ufldl.training.row_space import row_space
+from ufldl.training.curvature import measure_curvature, unsettled
+from ufldl.training.design import Design, row_space, typical_row
+from ufldl.training.newton import newton_steps
 from ufldl.training.tables import as_features, column_names, encode_labels, refuse_non_finite
 
 TOLERANCE = 1e-4  # on the cost, as a fraction of its minimum
 WARY_TOLERANCE = 3e-6  # with next to no decay, when the estimate of the gap is less sure
 FINE_TOLERANCE = 1e-11  # for a problem so small that the extra digits cost next to nothing
+FIRST_ROUND = 4  # iterations before the curvature is measured again
 REHEARSAL_ITERATIONS = 10
 REHEARSAL_BYTES = 24_000_000
 NO_MINIMUM = (
-    "With no penalty there is then no minimum: larger weights always cost less. The predicted "
-    "labels are usable, but the probabilities are overconfident. Set weight_decay above 0."
+    "can be separated perfectly. With no penalty there is then no minimum: larger weights always "
+    "cost less. The predicted labels are usable, but the probabilities are overconfident. "
+    "Set weight_decay above 0."
 )
 
 
@@ -41,9 +43,9 @@ def fit_classifier(family: Family, X: Any, y: Any, decay: float, max_iter: int) 
     trainer = _Trainer(family, require_decay(decay), len(classes), max_iter, names)
     centre = typical_row(features)
     if smaller := row_space(features, centre, decay):
-        result = trainer.train(smaller.features, np.zeros(len(labels)), labels, on_disk=False)
-        theta = np.concatenate([result.theta[:1], smaller.weights(result.theta[1:])])
-        result = replace(result, theta=theta)
+        L, widen = smaller
+        result = trainer.train(L, np.zeros(len(L)), labels, on_disk=False)
+        result = replace(result, theta=widen(result.theta))
     else:
         result = trainer.train(features, centre, labels, on_disk=isinstance(X, np.memmap))
     result.theta[0] -= centre @ result.theta[1:]  # back to the units of X
@@ -65,84 +67,70 @@ class _Trainer:
             design = Design(X, centre, np.float32, self.K, keep=not on_disk)
             # float32 loses directions flatter than this, unless the decay props them up.
             if 3e-6 * design.moments[1:].max() <= self.decay:
-                result, reason = self._descend(design, y, theta, TOLERANCE)
-                if reason is not Reason.STALLED:
+                result, reason = self.descend(design, y, theta, TOLERANCE)
+                if result.converged or reason is not Reason.STALLED:
                     return result
                 theta = result.theta
             del design
         design = Design(X, centre, np.float64, self.K, keep=small)
         if not np.isfinite(design.moments).all():
             refuse_non_finite(X, self.names)
-        return self._descend(design, y, theta, FINE_TOLERANCE if small else WARY_TOLERANCE)[0]
+        return self.descend(design, y, theta, FINE_TOLERANCE if small else WARY_TOLERANCE)[0]
 
-    def _descend(
-        self, design: Design, y: Array, theta: Array, tolerance: float
+    def descend(
+        self, design: Design, y: Array, theta: Array, tolerance: float, rehearsal: bool = False
     ) -> tuple[Result, Reason]:
+        family, decay = self.family, self.decay
         count = min(design.m // 8, REHEARSAL_BYTES // design.row_bytes)
-        if count >= max(2000, 4 * design.n, theta.size / 2) and self.max_iter and not theta.any():
+        if count >= max(2000, 4 * design.n, theta.size / 2) and not (rehearsal or theta.any()):
             # The first steps are rough, and a few rows guide them as well as all would.
             rows = np.sort(np.random.default_rng(0).choice(design.m, count, replace=False))
             few = Design(design.X[rows], design.centre, design.dtype, self.K, keep=True)
-            rehearsal = replace(self, max_iter=REHEARSAL_ITERATIONS)
-            result, reason = rehearsal._search(few, y[rows], theta, TOLERANCE, REHEARSAL_ITERATIONS)
+            theta = self.descend(few, y[rows], theta, TOLERANCE, rehearsal=True)[0].theta
             del few
-            if reason is Reason.CALLER:
-                return result, reason
-            theta = result.theta
-        return self._search(design, y, theta, tolerance, FIRST_ROUND)
 
-    def _search(
-        self, design: Design, y: Array, theta: Array, tolerance: float, first_round: int
-    ) -> tuple[Result, Reason]:
         def cost(theta: Array) -> tuple[float, Array]:
             theta = theta.astype(design.dtype)
             return mean_over_blocks(
-                lambda rows: self.family.cost(theta, design[rows], y[rows]),
-                design.m,
-                design.block_rows,
+                lambda rows: family.cost(theta, design[rows], y[rows]), design.m, design.block_rows
             )
 
-        def measure(x: Array) -> Curvature:
-            weights = x.reshape(design.n, -1)
-            if design.dtype == np.float64 and x.size <= 500 and design.m * x.size**2 <= 1e8:
-                X = design[:]
-                return ExactCurvature(X, self.family.probabilities(X @ weights), self.decay)
-            return SampledCurvature(design, y, weights, self.family.probabilities, self.decay)
+        # Any example on the wrong side would cost at least log 2 on its own.
+        separated = 0 if decay else math.log(2) / 100 / design.m
+        too_sure = 1e-3 * (design.dtype == np.float32)  # to tell the probabilities from 1
+        max_iter = min(self.max_iter, REHEARSAL_ITERATIONS) if rehearsal else self.max_iter
+        run = Run(FlatObjective(with_weight_decay(cost, decay), theta, ()), max_iter)
 
-        def trust(x: Array, move: Array) -> bool:
-            return not unsettled(self.family, design, x, move)
+        def arrived(move: Array, gap: float, tolerance: float) -> bool:
+            x, cost, _ = run.current
+            return gap <= tolerance * cost and not unsettled(family, design, x, move)
 
-        def watch(step: Step) -> None:
-            # Any example on the wrong side would cost at least log 2 on its own.
-            if not self.decay and step.cost * design.m < math.log(2) / 100:
-                raise Stop(Reason.FAULT, f"The classes can be separated perfectly. {NO_MINIMUM}")
-            if design.dtype == np.float32 and step.cost < 1e-3:
-                raise Stop(Reason.STALLED, "float32 cannot tell such probabilities from 1.")
-
-        function = FlatObjective(with_weight_decay(cost, self.decay), theta, ())
-        run = Run(function, self.max_iter, callback=watch)
-        search = PreconditionedSearch(run, measure, trust, tolerance)
-
-        def descend() -> Stop:
-            run.accept(run.first)
-            return self._account(search, search.descend_in_rounds(first_round))
+        def steps() -> Generator[Point, None, Stop]:
+            move, gap = yield from newton_steps(
+                run,
+                lambda x: measure_curvature(family, design, y, x, decay),
+                lambda move, gap: (
+                    run.iterations >= max_iter
+                    or run.current.cost < max(separated, too_sure)
+                    or arrived(move, gap, tolerance)
+                ),
+                REHEARSAL_ITERATIONS if rehearsal else FIRST_ROUND,
+            )
+            reason, why = Reason.STALLED, "No step lowers the cost any further."
+            if run.iterations >= max_iter:
+                reason, why = Reason.LIMIT, f"Reached the limit of {max_iter:g} iterations."
+            if run.current.cost < separated:
+                return Stop(Reason.FAULT, f"The classes {NO_MINIMUM}")
+            if run.current.cost < too_sure or gap > TOLERANCE * run.current.cost:
+                advice = "Standardising the features or a larger weight decay makes it easier."
+            elif arrived(move, gap, TOLERANCE):
+                return Stop(reason, "Converged: the cost is within 0.01% of its minimum.", True)
+            elif not decay:
+                return Stop(reason, f"Some examples {NO_MINIMUM}")
+            else:
+                advice = "A few rows lie far from the rest. Are they errors, or codes for missing?"
+            return Stop(reason, f"Not known to be at the minimum. {why} {advice}")
 
         with cores_to_ourselves():
-            stop = run.drive(descend)
+            stop = run.follow(steps())
         return run.result(stop), stop.reason
-
-    def _account(self, search: PreconditionedSearch, stop: Stop) -> Stop:
-        """The true account of why the search stopped."""
-        if stop.reason in (Reason.FAULT, Reason.CALLER):
-            return stop
-        close = search.gap <= TOLERANCE * search.run.current.cost
-        if stop.reason is Reason.LEVEL or (close and search.trusted()):
-            return Stop(stop.reason, "Converged: the cost is within 0.01% of its minimum.", True)
-        if close and not self.decay:
-            return Stop(stop.reason, f"Some examples can be separated perfectly. {NO_MINIMUM}")
-        advice = "Standardising the features or a larger weight decay makes the problem easier."
-        if close:
-            advice = (
-                "A few rows lie very far from the rest. Are they errors, or codes for 'missing'?"
-            )
-        return Stop(stop.reason, f"Not known to be at the minimum. {stop.message} {advice}")
