@@ -1,17 +1,14 @@
 """Gradient descent: the same small step downhill, again and again."""
 
-import math
+from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
-import numpy as np
-
 from ufldl.arrays import Array, Objective, Theta
-from ufldl.optimize.bookkeeping.flat import FlatObjective, Point
-from ufldl.optimize.bookkeeping.result import Result
-from ufldl.optimize.bookkeeping.run import Callback, Reason, Run, Stop
-from ufldl.optimize.bookkeeping.verdict import judge
-
-TOLERANCE = 1e-5  # on the gradient, for a run to count as converged
+from ufldl.optimize.bookkeeping.fixed_rate import FixedRateRun
+from ufldl.optimize.bookkeeping.flat import FlatObjective
+from ufldl.optimize.bookkeeping.result import Callback, Result
+from ufldl.optimize.bookkeeping.settings import require_learning_rate
 
 
 def descent_step(theta: Array, gradient: Array, learning_rate: float) -> Array:
@@ -20,6 +17,14 @@ def descent_step(theta: Array, gradient: Array, learning_rate: float) -> Array:
     theta and gradient have the same shape.
     """
     return theta - learning_rate * gradient
+
+
+def descent_steps(objective: Objective, theta: Array, learning_rate: float) -> Iterator[Array]:
+    """The points that gradient descent visits, without end."""
+    while True:
+        _, gradient = objective(theta)
+        theta = descent_step(theta, gradient, learning_rate)
+        yield theta
 
 
 def gradient_descent(
@@ -33,60 +38,9 @@ def gradient_descent(
 ) -> Result:
     """Take max_iter steps downhill from theta0, or fewer if the gradient vanishes altogether.
 
-    If the cost blows up, the run ends early and the result holds the best point that it saw.
-    The callback and Ctrl-C work as they do in `minimize`.
+    Each step takes away learning_rate times the gradient. The other arguments and the Result are
+    those of `minimize`. If the cost blows up, the result holds the best point before that.
     """
-    require_learning_rate(learning_rate)
-    run = Run(FlatObjective(objective, theta0, data), max_iter, None, callback, progress)
-
-    def descend() -> Stop:
-        run.accept(run.first)
-        vanished = 1e-12 * min(1, run.first.steepness)
-        while run.iterations < max_iter and run.current.steepness > vanished:
-            x, _, gradient = run.current
-            point = run.evaluate(descent_step(x, gradient, learning_rate))
-            if blown_up(run, point):
-                run.current = run.best
-                return diverged(learning_rate)
-            run.accept(point)
-        return _account(run, learning_rate)
-
-    return run.result(run.drive(lambda: judge(run, descend(), TOLERANCE)))
-
-
-def require_learning_rate(learning_rate: float) -> None:
-    if not 0 < learning_rate < math.inf:
-        raise ValueError(f"The learning rate must be a positive number, not {learning_rate!r}.")
-
-
-def blown_up(run: Run, point: Point) -> bool:
-    return not point.finite or point.cost > 1e12 * max(1, abs(run.first.cost))
-
-
-def diverged(learning_rate: float) -> Stop:
-    return Stop(
-        Reason.FAULT,
-        f"Diverged: the learning rate {learning_rate:g} is too large, so the steps overshoot. "
-        f"Try {learning_rate / 10:g}.",
-    )
-
-
-def _account(run: Run, learning_rate: float) -> Stop:
-    """What the history says about a run that used all of its steps."""
-    if run.current.steepness <= TOLERANCE:
-        return Stop(Reason.LEVEL, "The gradient is zero, to tolerance.")
-    rounding = 1e-6 * abs(run.current.cost)
-    if run.current.cost > run.first.cost + rounding:
-        return diverged(learning_rate)
-    later_changes = np.diff(run.history[run.iterations // 2 :])
-    if (later_changes > rounding).any() or (run.iterations and run.best is run.first):
-        return Stop(
-            Reason.LIMIT,
-            f"The cost is not falling steadily: the learning rate {learning_rate:g} is probably "
-            "too large, so the steps bounce across the valley.",
-        )
-    return Stop(
-        Reason.LIMIT,
-        f"Still going downhill after {run.iterations} iterations at learning rate "
-        f"{learning_rate:g}. Allow more iterations, or try a larger rate.",
-    )
+    rate = require_learning_rate(learning_rate)
+    run = FixedRateRun(FlatObjective(objective, theta0, data), max_iter, None, callback, progress)
+    return run.take(partial(descent_steps, learning_rate=rate), rate)

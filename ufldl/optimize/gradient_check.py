@@ -8,7 +8,7 @@ import numpy as np
 from ufldl.arrays import Array, Objective, Theta, map_arrays
 from ufldl.optimize.bookkeeping.flat import FlatObjective
 from ufldl.optimize.bookkeeping.gradient_report import Entry, GradientReport, describe
-from ufldl.optimize.bookkeeping.run import require_finite
+from ufldl.optimize.bookkeeping.settings import require_finite
 
 SMALL_PROBLEM = 1000  # up to this many parameters, every one is checked
 SAMPLES = 24  # above it, about this many, and two random directions through each array

@@ -11,11 +11,12 @@ from ufldl.arrays import Array, Objective, Theta, as_float, map_arrays
 from ufldl.display import Rows, Tabular
 from ufldl.optimize.bookkeeping.flat import FlatObjective
 from ufldl.optimize.bookkeeping.result import Step
-from ufldl.optimize.bookkeeping.run import Reason, Run, Stop
+from ufldl.optimize.bookkeeping.run import Reason, Run
+from ufldl.optimize.bookkeeping.settings import one_of
 from ufldl.optimize.bookkeeping.verdict import judge
 from ufldl.optimize.differences import numerical_gradient
 from ufldl.optimize.gradient_check import check_gradient
-from ufldl.optimize.search import Search, one_of
+from ufldl.optimize.search import Search
 
 DEFAULTS: dict[str, Any] = {
     "Method": "lbfgs",
@@ -91,12 +92,7 @@ def minfunc(
     search = Search(
         run, settings["Method"], settings["Corr"], settings["optTol"], settings["progTol"]
     )
-
-    def descend() -> Stop:
-        run.accept(run.first)
-        return search.descend()
-
-    search_stop = run.drive(descend)
+    search_stop = run.drive(search.descend)
     search_count = run.evaluations
     stop = run.drive(lambda: judge(run, search_stop, settings["optTol"]))
     watcher.finish(run.step(), search_count, stop.message)

@@ -4,8 +4,8 @@ from typing import Any
 
 from ufldl.arrays import Objective, Theta
 from ufldl.optimize.bookkeeping.flat import FlatObjective
-from ufldl.optimize.bookkeeping.result import Result
-from ufldl.optimize.bookkeeping.run import Callback, Run, Stop
+from ufldl.optimize.bookkeeping.result import Callback, Result
+from ufldl.optimize.bookkeeping.run import Run, Stop
 from ufldl.optimize.bookkeeping.verdict import Unfinished, judge
 from ufldl.optimize.search import Search
 
@@ -34,7 +34,6 @@ def minimize(
     search = Search(run, method, corrections, gradient_tol)
 
     def descend_to_the_bottom() -> Stop:
-        run.accept(run.first)
         while True:
             stop = judge(run, search.descend(), gradient_tol)
             if not isinstance(stop, Unfinished):

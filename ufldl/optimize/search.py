@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Callable
-from difflib import get_close_matches
 from typing import Any
 
 import numpy as np
@@ -10,8 +9,9 @@ import scipy
 
 from ufldl.arrays import Array
 from ufldl.optimize.bookkeeping.flat import Point
-from ufldl.optimize.bookkeeping.parallel import blas_threads, one_blas_thread
-from ufldl.optimize.bookkeeping.run import Reason, Run, Stop, non_negative
+from ufldl.optimize.bookkeeping.parallel import blas_threads
+from ufldl.optimize.bookkeeping.run import Reason, Run, Stop
+from ufldl.optimize.bookkeeping.settings import non_negative, one_of
 
 METHODS = ("lbfgs", "cg", "qnewton", "newton0", "sd")
 LARGEST_QNEWTON = 3000  # parameters; it keeps and multiplies n by n matrices
@@ -109,7 +109,7 @@ class Search:
                 self._arrive(point)
 
         # Idle BLAS threads spin, so SciPy's would take cores from the objective.
-        with one_blas_thread() as usual_threads, np.errstate(all="ignore"):
+        with blas_threads(1) as usual_threads, np.errstate(all="ignore"):
             options["maxiter"] = sys.maxsize
             solve(cost_and_slope, start, jac=True, method=name, callback=arrive, options=options)
 
@@ -139,15 +139,3 @@ class Search:
 
 def _stalled() -> Stop:
     return Stop(Reason.STALLED, "No step lowers the cost any further.")
-
-
-def one_of(known: tuple[str, ...], name: str, kind: str) -> str:
-    """The name, once it is known to be in the list. The error suggests the nearest."""
-    if name not in known:
-        by_lower_case = {choice.lower(): choice for choice in known}
-        nearest = get_close_matches(str(name).lower(), by_lower_case, n=1, cutoff=0)[0]
-        raise ValueError(
-            f"Unknown {kind} {name!r}. Did you mean {by_lower_case[nearest]!r}? "
-            f"The choices are {', '.join(known)}."
-        )
-    return name

@@ -1,6 +1,7 @@
 """An objective as the tools see it: one float64 vector in, a cost and such a vector out."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import accumulate, pairwise, starmap
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from ufldl.arrays import Array, Objective, Theta, as_float, map_arrays
 
 
 class Point(NamedTuple):
-    """Flattened parameters, with the cost and the flattened gradient there."""
+    """Parameters, with the cost and the gradient there. Both are vectors, or both are bundles."""
 
     x: Array
     cost: float
@@ -17,12 +18,15 @@ class Point(NamedTuple):
 
     @property
     def finite(self) -> bool:
-        return bool(np.isfinite(self.cost) and np.isfinite(self.gradient).all())
+        return all(np.isfinite(part).all() for part in [self.cost, *_parts(self.gradient)])
 
     @property
     def steepness(self) -> float:
         """The largest entry of the gradient, ignoring signs."""
-        return float(np.abs(self.gradient).max())
+        return float(np.abs(_joined(_parts(self.gradient))).max())
+
+    def flattened(self) -> "Point":
+        return Point(_joined(_parts(self.x)), self.cost, _joined(_parts(self.gradient)))
 
 
 class FlatObjective:
@@ -33,12 +37,9 @@ class FlatObjective:
         self.data = [_read_only(item) for item in data]
         self.named = isinstance(theta, Mapping)
         self.arrays = self._by_name(map_arrays(as_float, theta))
-        ends = np.cumsum([array.size for array in self.arrays.values()], dtype=int)
-        self.spans = {
-            name: slice(end - array.size, end)
-            for (name, array), end in zip(self.arrays.items(), ends, strict=True)
-        }
-        if not ends.any():
+        ends = [0, *accumulate(array.size for array in self.arrays.values())]
+        self.spans = dict(zip(self.arrays, starmap(slice, pairwise(ends)), strict=True))
+        if not ends[-1]:
             raise ValueError("theta is empty: there are no parameters.")
         self.start = self.flatten(theta)
         if not np.isfinite(self.start).all():
@@ -73,14 +74,20 @@ class FlatObjective:
         return float(np.asarray(cost).item()), gradient
 
     def flatten(self, theta: Theta) -> Array:
-        arrays = self._by_name(theta)
-        return np.concatenate([np.ravel(arrays[name]) for name in self.arrays], dtype=float)
+        return _joined(self._by_name(theta)[name] for name in self.arrays)
+
+    def bundle(self, theta: Theta) -> Array:
+        """Copies of theta's arrays as the entries of one, so that a formula acts on each."""
+        named = self._by_name(theta)
+        parts = (np.array(named[name], like.dtype) for name, like in self.arrays.items())
+        return np.fromiter(parts, dtype=object)
 
     def unflatten(self, x: Array) -> Theta:
-        """A fresh theta, of the shapes and float types that the first one had."""
+        """From a vector or a bundle, a fresh theta of the first one's shapes and float types."""
+        parts = x if x.dtype == object else [x[span] for span in self.spans.values()]
         arrays = {
-            name: x[self.spans[name]].reshape(like.shape).astype(like.dtype)
-            for name, like in self.arrays.items()
+            name: np.array(part, like.dtype).reshape(like.shape)
+            for (name, like), part in zip(self.arrays.items(), parts, strict=True)
         }
         return arrays if self.named else arrays["theta"]
 
@@ -108,6 +115,14 @@ class FlatObjective:
                 raise ValueError(
                     f"The gradient has shape {shape}, but {name} has shape {expected}.{hint}"
                 )
+
+
+def _parts(x: Array) -> Iterable[Array]:
+    return x if x.dtype == object else [x]
+
+
+def _joined(parts: Iterable[Array]) -> Array:
+    return np.concatenate([np.ravel(part) for part in parts], dtype=float)
 
 
 def _read_only(item: Any) -> Any:

@@ -1,7 +1,7 @@
 """Work on blocks of rows, on all cores, with answers that do not depend on how many there are."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
@@ -71,9 +71,9 @@ def on_all_cores(function: Callable[[Item], T], items: Sequence[Item]) -> Iterat
 @contextmanager
 def cores_to_ourselves() -> Iterator[int]:
     """Hold BLAS to one thread, since its idle threads spin. Yields the cores that we may use."""
-    with one_blas_thread() as usual_threads:
+    with blas_threads(1) as usual_threads:
         # BLAS has already worked that out, from OMP_NUM_THREADS and the like.
-        cores = _cores.get() or max(usual_threads, default=os.cpu_count() or 1)
+        cores = _cores.get() or usual_threads
         token = _cores.set(cores)
         try:
             yield cores
@@ -82,24 +82,14 @@ def cores_to_ourselves() -> Iterator[int]:
 
 
 @contextmanager
-def blas_threads(counts: Iterable[int]) -> Iterator[list[int]]:
-    """Give each BLAS library a number of threads for a while. Yields the numbers they had."""
-    libraries = _blas_libraries()
-    before = [library.num_threads for library in libraries]
-    try:
-        for library, count in zip(libraries, counts, strict=True):
-            library.set_num_threads(count)
-        yield before
-    finally:
-        for library, count in zip(libraries, before, strict=True):
-            library.set_num_threads(count)
-
-
-def one_blas_thread() -> Any:
-    return blas_threads([1] * len(_blas_libraries()))
+def blas_threads(count: int) -> Iterator[int]:
+    """Give BLAS this many threads for a while. Yields the number that it had."""
+    usual = max((blas.num_threads for blas in _blas().lib_controllers), default=os.cpu_count() or 1)
+    with _blas().limit(limits=count):
+        yield usual
 
 
 @cache
-def _blas_libraries() -> list[Any]:
+def _blas() -> Any:
     import_module("scipy.linalg")  # SciPy may bring a BLAS of its own
-    return ThreadpoolController().select(user_api="blas").lib_controllers
+    return ThreadpoolController().select(user_api="blas")

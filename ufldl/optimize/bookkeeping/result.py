@@ -1,5 +1,6 @@
 """What an optimiser tells its caller: a Step on the way, and a Result at the end."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from ufldl.arrays import Array, Theta
@@ -16,6 +17,9 @@ class Step:
     gradient: Theta
     evaluations: int
     seconds: float
+
+
+Callback = Callable[[Step], object]
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -5,16 +5,14 @@ import sys
 import time
 from collections.abc import Callable, Generator
 from enum import Enum, auto
-from numbers import Real
 
 import numpy as np
 
 from ufldl.arrays import Array
 from ufldl.optimize.bookkeeping.flat import FlatObjective, Point
-from ufldl.optimize.bookkeeping.result import Result, Step
+from ufldl.optimize.bookkeeping.result import Callback, Result, Step
+from ufldl.optimize.bookkeeping.settings import non_negative, require_finite
 from ufldl.progress import progress_bar
-
-Callback = Callable[[Step], object]
 
 
 class Reason(Enum):
@@ -48,9 +46,8 @@ class Run:
     ) -> None:
         self.function, self.callback = function, callback
         self.max_iter = non_negative("The limit on iterations", max_iter)
-        self.max_evals = non_negative(
-            "The limit on evaluations", math.inf if max_evals is None else max_evals
-        )
+        max_evals = math.inf if max_evals is None else max_evals
+        self.max_evals = non_negative("The limit on evaluations", max_evals)
         self.history: list[float] = []
         self.seconds: list[float] = []
         self.started = time.perf_counter()
@@ -66,8 +63,10 @@ class Run:
         return len(self.history) - 1
 
     def drive(self, method: Callable[[], Stop]) -> Stop:
-        """Run a method until it returns a Stop, raises one, or is interrupted."""
+        """Record the start, and run a method until it returns a Stop or raises one."""
         try:
+            if not self.history:
+                self.accept(self.first)
             return method()
         except Stop as stop:
             return stop.with_traceback(None)  # whose frames would keep the data in memory
@@ -83,7 +82,6 @@ class Run:
         """Move to each point that an algorithm yields, until it returns its reason for stopping."""
 
         def walk() -> Stop:
-            self.accept(self.first)
             while True:
                 try:
                     point = next(points)
@@ -142,19 +140,4 @@ class Run:
             history=np.array(self.history),
             seconds=np.array(self.seconds),
             evaluations=self.evaluations,
-        )
-
-
-def non_negative(name: str, value: float) -> float:
-    """The value, once it is known to be a number that is at least 0."""
-    if not (isinstance(value, Real) and value >= 0):
-        raise ValueError(f"{name} must be a number, at least 0, not {value!r}.")
-    return value
-
-
-def require_finite(values: float | Array, name: str) -> None:
-    if not np.isfinite(values).all():
-        raise ValueError(
-            f"{name} is {'NaN' if np.isnan(values).any() else 'infinite'} at the starting point. "
-            "Look for NaN in the data, a log of 0, a division by 0 or an exp that overflows."
         )
