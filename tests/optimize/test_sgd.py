@@ -150,7 +150,7 @@ def test_the_callback_sees_each_step_and_can_stop():
         ((X, y), {"momentum": 1}, "momentum"),
         ((X, y), {"momentum": lambda step: np.nan}, "momentum"),
         ((X, y), {"annealing": 2}, "annealing"),
-        ((X, y[1:]), {}, r"y has shape \(1199,\)"),
+        ((X, y[1:]), {}, "y has 1199"),
         ((X[:0], y[:0]), {}, "needs examples"),
         ((), {}, "needs examples"),
         ((X * np.nan, y), {}, "NaN at the starting point"),

@@ -26,20 +26,17 @@ def blocked(objective: Objective, rows: int | None = None) -> Objective:
     vetted: set[tuple[Any, ...]] = set()
 
     def blocked_objective(theta: Theta, *data: Any) -> tuple[float, Theta]:
-        if not data or not np.ndim(data[0]):
-            raise ValueError("blocked needs data to split: call it as objective(theta, X, ...).")
-        X = np.asarray(data[0])
+        arrays = as_rows(data)
+        X, shapes = arrays[0], tuple(map(np.shape, arrays))
         block_rows = rows or rows_per_block(X[:1].nbytes)
+        if len(X) > block_rows and shapes not in vetted:
+            _require_mean_over_rows(objective, theta, arrays)
+            vetted.add(shapes)
         single = X.dtype == np.float32
         working = map_arrays(lambda a: np.asarray(a, np.float32), theta) if single else theta
-        shapes = tuple(map(np.shape, data)) if len(X) > block_rows else ()
-        if not shapes or lengths_clash(shapes):
-            cost, gradient = objective(working, *data)
+        if len(X) <= block_rows:
+            cost, gradient = objective(working, *arrays)
         else:
-            arrays = [np.asarray(a) if np.shape(a)[:1] == (len(X),) else a for a in data]
-            if shapes not in vetted:
-                _require_mean_over_rows(objective, theta, arrays)
-                vetted.add(shapes)
             cost, gradient = mean_over_blocks(
                 lambda block: objective(working, *take_rows(arrays, block)), len(X), block_rows
             )
@@ -70,9 +67,14 @@ def rows_per_block(row_bytes: int, least: int = 256) -> int:
     return min(max(BLOCK_BYTES // max(row_bytes, 1), least), 8192)
 
 
-def lengths_clash(shapes: Sequence[tuple[int, ...]]) -> bool:
-    """Whether y is not as long as X. The objective can then say so, with the true lengths."""
-    return len(shapes) == 2 and shapes[1][:1] not in ((), shapes[0][:1])
+def as_rows(data: Sequence[Any]) -> list[Any]:
+    """The data, with each item that has a row for each example as an array."""
+    lengths = [np.shape(item)[:1] for item in data]
+    if not data or lengths[0] in ((), (0,)):
+        raise ValueError("This needs examples to work on: pass them after theta, as X, y.")
+    if len(data) == 2 and lengths[1] not in ((), lengths[0]):
+        raise ValueError(f"X has {len(data[0])} rows, but y has {len(data[1])}.")
+    return [np.asarray(item) if np.shape(item)[:1] == lengths[0] else item for item in data]
 
 
 def take_rows(data: Sequence[Any], rows: slice | Array) -> list[Any]:

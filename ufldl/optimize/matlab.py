@@ -9,8 +9,7 @@ import scipy
 
 from ufldl.arrays import Array, Objective, Theta, as_float, map_arrays
 from ufldl.display import Rows, Tabular
-from ufldl.optimize.bookkeeping.flat import FlatObjective
-from ufldl.optimize.bookkeeping.result import Step
+from ufldl.optimize.bookkeeping.flat import FlatObjective, Point
 from ufldl.optimize.bookkeeping.run import Reason, Run
 from ufldl.optimize.bookkeeping.settings import one_of
 from ufldl.optimize.bookkeeping.verdict import judge
@@ -86,26 +85,23 @@ def minfunc(
         if settings["Display"] != "off":
             print(report.message)
 
+    watcher = _Watcher(settings["Display"], settings["outputFcn"], args)
     function = FlatObjective(fun, x0, args)
-    watcher = _Watcher(function, settings["Display"], settings["outputFcn"], args)
-    run = Run(function, settings["MaxIter"], settings["MaxFunEvals"], watcher, progress=False)
-    search = Search(
-        run, settings["Method"], settings["Corr"], settings["optTol"], settings["progTol"]
+    run = Run(
+        function, settings["MaxIter"], settings["MaxFunEvals"], lambda _: watcher.see(run), False
     )
+    search = Search(run, *(settings[name] for name in ("Method", "Corr", "optTol", "progTol")))
     search_stop = run.drive(search.descend)
-    search_count = run.evaluations
+    count = run.evaluations
     stop = run.drive(lambda: judge(run, search_stop, settings["optTol"]))
-    watcher.finish(run.step(), search_count, stop.message)
-    output = Output(
-        iterations=run.iterations,
-        funcCount=search_count,
-        checkCount=run.evaluations - search_count,
-        algorithm=settings["Method"],
-        firstorderopt=run.current.steepness,
-        message=stop.message,
-        trace=Trace(np.array(run.history), np.array(watcher.counts), np.array(watcher.steepness)),
-    )
-    return function.unflatten(run.current.x), run.current.cost, EXIT_FLAGS[stop.reason], output
+    if settings["Display"] != "off":
+        print(stop.message)
+    watcher.tell(run, "done", count)
+    x, cost, _ = end = run.current
+    counts = run.iterations, count, run.evaluations - count
+    trace = Trace(*map(np.array, zip(*watcher.rows, strict=True)))
+    output = Output(*counts, settings["Method"], end.steepness, stop.message, trace)
+    return function.unflatten(x), cost, EXIT_FLAGS[stop.reason], output
 
 
 def _settings(options: Mapping[str, Any]) -> dict[str, Any]:
@@ -149,47 +145,31 @@ def _with_numerical_gradient(fun: Callable[..., Any]) -> Objective:
 class _Watcher:
     """Follows a run: keeps the trace, prints the table and calls outputFcn."""
 
-    def __init__(
-        self, function: FlatObjective, display: str, output_fcn: Any, args: tuple[Any, ...]
-    ) -> None:
-        self.function, self.display = function, display
-        self.output_fcn, self.args = output_fcn, args
-        self.counts: list[int] = []
-        self.steepness: list[float] = []
-        self.x, self.gradient = function.start, np.zeros_like(function.start)
-        self.t, self.gtd, self.d = 0.0, 0.0, np.zeros_like(function.start)
+    def __init__(self, display: str, output_fcn: Any, args: tuple[Any, ...]) -> None:
+        self.display, self.output_fcn, self.args = display, output_fcn, args
+        self.point: Point
+        self.rows: list[tuple[float, int, float]] = []
 
-    def __call__(self, step: Step) -> bool:
-        x, gradient = self.function.flatten(step.theta), self.function.flatten(step.gradient)
+    def see(self, run: Run) -> bool:
+        x, cost, _ = point = run.current
+        before, self.point = self.point if self.rows else point, point
         # SciPy reveals only the move, so t is its length and d its direction.
-        self.t = float(scipy.linalg.norm(x - self.x))
-        self.d = (x - self.x) / (self.t or 1)
-        self.gtd = float(self.gradient @ self.d)
-        self.x, self.gradient = x, gradient
-        self.counts.append(step.evaluations)
-        self.steepness.append(float(np.abs(gradient).max()))
+        self.t = float(scipy.linalg.norm(x - before.x))
+        self.d = (x - before.x) / (self.t or 1)
+        self.gtd = float(before.gradient @ self.d)
+        self.rows.append((cost, run.evaluations, point.steepness))
+        if self.display == "full" and not run.iterations:
+            print(f"{x.size} parameters. The function value starts at {cost:.5e}.")
         if self.display in ("iter", "full"):
-            self._print_row(step)
-        return self._tell(step, "iter" if step.iteration else "init", step.evaluations)
+            numbers = (f"{number:.5e}" for number in (self.t, cost, point.steepness))
+            row = (run.iterations, run.evaluations, *numbers) if run.iterations else COLUMNS
+            print("{:>10} {:>10} {:>15} {:>15} {:>15}".format(*row))
+        return self.tell(run, "iter" if run.iterations else "init", run.evaluations)
 
-    def finish(self, step: Step, evaluations: int, message: str) -> None:
-        if self.display != "off":
-            print(message)
-        self._tell(step, "done", evaluations)
-
-    def _print_row(self, step: Step) -> None:
-        line = "{:>10} {:>10} {:>15} {:>15} {:>15}".format
-        if step.iteration == 0:
-            if self.display == "full":
-                print(f"{self.x.size} parameters. The function value starts at {step.cost:.5e}.")
-            print(line(*COLUMNS))
-        else:
-            numbers = (f"{number:.5e}" for number in (self.t, step.cost, self.steepness[-1]))
-            print(line(step.iteration, step.evaluations, *numbers))
-
-    def _tell(self, step: Step, state: str, evaluations: int) -> bool:
+    def tell(self, run: Run, state: str, evaluations: int) -> bool:
         if self.output_fcn is None:
             return False
+        step = run.step()
         progress = step.theta, state, step.iteration, evaluations, step.cost
-        line = self.t, self.gtd, step.gradient, self.function.unflatten(self.d)
-        return bool(self.output_fcn(*progress, *line, self.steepness[-1], *self.args))
+        line = self.t, self.gtd, step.gradient, run.function.unflatten(self.d)
+        return bool(self.output_fcn(*progress, *line, run.current.steepness, *self.args))

@@ -12,11 +12,15 @@ from ufldl.optimize.bookkeeping.flat import Point
 from ufldl.optimize.bookkeeping.parallel import blas_threads
 from ufldl.optimize.bookkeeping.run import Reason, Run, Stop
 from ufldl.optimize.bookkeeping.settings import non_negative, one_of
+from ufldl.optimize.line_search import backtrack
 
-METHODS = ("lbfgs", "cg", "qnewton", "newton0", "sd")
+SOLVERS: dict[str, tuple[str, dict[str, float]]] = {  # with SciPy's own stopping rules turned off
+    "lbfgs": ("L-BFGS-B", {"gtol": 0, "ftol": 0, "maxfun": np.inf}),
+    "cg": ("CG", {"gtol": 0}),
+    "qnewton": ("BFGS", {"gtol": 0}),
+    "newton0": ("Newton-CG", {"xtol": 0}),
+}
 LARGEST_QNEWTON = 3000  # parameters; it keeps and multiplies n by n matrices
-
-Transform = Callable[[Array], Array]
 
 
 class Search:
@@ -25,7 +29,7 @@ class Search:
     def __init__(
         self, run: Run, method: str, corrections: int, gradient_tol: float, progress_tol: float = 0
     ) -> None:
-        self.run, self.method = run, one_of(METHODS, method, "method")
+        self.run, self.method = run, one_of((*SOLVERS, "sd"), method, "method")
         self.gradient_tol = non_negative("The gradient tolerance", gradient_tol)
         self.progress_tol = non_negative("The progress tolerance", progress_tol)
         if non_negative("The number of corrections", corrections) < 1:
@@ -41,77 +45,46 @@ class Search:
     def descend(self) -> Stop:
         """Go on from the run's current point, and return the reason for stopping."""
         try:
-            self.require_work_left()
-            self.walk()
+            self._require_work_left()
+            walk = self._steepest_descent if self.method == "sd" else self._follow_scipy
+            walk()
             if self.run.best.cost < self.run.current.cost:  # found by a line search that gave up
                 self._arrive(self.run.best)
         except Stop as stop:
             return stop.with_traceback(None)  # whose frames would keep the data in memory
         return _stalled()
 
-    def require_work_left(self) -> None:
+    def _require_work_left(self) -> None:
         if self.run.current.steepness <= self.gradient_tol:
             raise Stop(Reason.LEVEL, "The gradient is zero, to tolerance.")
         self.run.require_iterations_left()
 
-    def walk(self) -> None:
-        if self.method != "sd":
-            self.follow_scipy(self.run.current.x, position=np.copy, slope=np.copy)
-            return
+    def _steepest_descent(self) -> None:
         rate = 1 / max(1, np.abs(self.run.current.gradient).sum())
-        while True:
-            rate *= 1.2 * self.backtrack(-rate * self.run.current.gradient)
+        while fraction := backtrack(
+            self.run.cost_at, *self.run.current, -rate * self.run.current.gradient
+        ):
+            self._arrive(self.run.latest)
+            rate *= 1.2 * fraction
 
-    def backtrack(self, move: Array) -> float:
-        """Make the move, halved until the cost falls by enough. Returns the fraction made."""
-        x, cost, gradient = self.run.current
-        for fraction in 0.5 ** np.arange(60):
-            trial = self.run.evaluate(x + fraction * move)
-            if trial.finite and trial.cost < cost + 1e-4 * fraction * (gradient @ move):
-                self._arrive(trial)
-                return fraction
-        raise _stalled()
-
-    def follow_scipy(self, start: Array, position: Transform, slope: Transform) -> None:
-        """Let SciPy walk in coordinates u, where x is position(u), and its gradient slope(g)."""
-        # SciPy's own stopping rules are all turned off.
-        solvers: dict[str, tuple[str, dict[str, float]]] = {
-            "lbfgs": (
-                "L-BFGS-B",
-                {"gtol": 0, "ftol": 0, "maxcor": self.corrections, "maxfun": np.inf},
-            ),
-            "cg": ("CG", {"gtol": 0}),
-            "qnewton": ("BFGS", {"gtol": 0}),
-            "newton0": ("Newton-CG", {"xtol": 0}),
-        }
-        name, options = solvers[self.method]
-        solve: Callable[..., Any] = scipy.optimize.minimize
-        current_u, latest_u, latest = start, start, self.run.current
-
-        def point_at(u: Array) -> Point:
-            nonlocal latest_u, latest
-            if np.array_equal(u, current_u):
-                return self.run.current
-            if not np.array_equal(u, latest_u):
-                x = position(u)
-                with blas_threads(usual_threads):
-                    latest_u, latest = u.copy(), self.run.evaluate(x)
-            return latest
-
-        def cost_and_slope(u: Array) -> tuple[float, Array]:
-            cost, gradient = self._finite_stand_in(point_at(u))
-            return cost, slope(gradient)
-
-        def arrive(u: Array) -> None:
-            nonlocal current_u
-            point, current_u = point_at(u), u.copy()
+    def _follow_scipy(self) -> None:
+        def cost_and_gradient(x: Array) -> tuple[float, Array]:
             with blas_threads(usual_threads):
-                self._arrive(point)
+                return self._finite_stand_in(self.run.evaluate(x.copy()))
 
+        def arrive(x: Array) -> None:
+            with blas_threads(usual_threads):
+                self._arrive(self.run.evaluate(x.copy()))
+
+        name, options = SOLVERS[self.method]
+        options = options | {"maxiter": sys.maxsize}
+        if self.method == "lbfgs":
+            options["maxcor"] = self.corrections
+        solve: Callable[..., Any] = scipy.optimize.minimize
         # Idle BLAS threads spin, so SciPy's would take cores from the objective.
         with blas_threads(1) as usual_threads, np.errstate(all="ignore"):
-            options["maxiter"] = sys.maxsize
-            solve(cost_and_slope, start, jac=True, method=name, callback=arrive, options=options)
+            start = self.run.current.x
+            solve(cost_and_gradient, start, jac=True, method=name, callback=arrive, options=options)
 
     def _finite_stand_in(self, trial: Point) -> tuple[float, Array]:
         """SciPy gives up at an infinite cost, so show it a parabola that has turned uphill.
@@ -119,7 +92,7 @@ class Search:
         The bottom of the parabola is a quarter of the way there, and SciPy tries that next.
         """
         if trial.finite:
-            return trial.cost, trial.gradient
+            return trial.cost, trial.gradient.copy()
         x, cost, gradient = self.run.current
         return cost + abs(gradient @ (trial.x - x)), -3 * gradient
 
@@ -134,7 +107,7 @@ class Search:
             progress = min(before.cost - point.cost, np.abs(point.x - before.x).max())
             if progress < self.progress_tol:
                 raise Stop(Reason.STALLED, "The last step made less progress than the tolerance.")
-        self.require_work_left()
+        self._require_work_left()
 
 
 def _stalled() -> Stop:

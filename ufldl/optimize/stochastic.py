@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ufldl.arrays import Array, Objective, Theta
-from ufldl.optimize.bookkeeping.epochs import Epochs
+from ufldl.optimize.bookkeeping.epochs import in_epochs
 from ufldl.optimize.bookkeeping.parallel import split
 from ufldl.optimize.bookkeeping.result import Callback, Result
 from ufldl.optimize.bookkeeping.settings import Schedule, require_momentum, scheduled
@@ -66,5 +66,5 @@ def sgd(
     than the start. `converged` is always false: noisy steps cannot tell that they have arrived.
     """
     steps = partial(sgd_steps, gamma=scheduled(momentum, require_momentum))
-    plan = Epochs(minibatches, data, epochs, batch_size, seed)
-    return plan.train(steps, objective, theta0, learning_rate, annealing, callback, progress)
+    settings = learning_rate, epochs, batch_size, annealing, seed, callback, progress
+    return in_epochs(steps, minibatches, (objective, theta0, data), *settings)

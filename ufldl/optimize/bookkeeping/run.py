@@ -51,7 +51,7 @@ class Run:
         self.history: list[float] = []
         self.seconds: list[float] = []
         self.started = time.perf_counter()
-        self.first = self.current = self.best = function(function.start)
+        self.first = self.current = self.best = self.latest = function(function.start)
         self.evaluations = 1
         self.hit_wall = False  # whether any trial was NaN or infinite
         require_finite(self.first.cost, "The cost")
@@ -101,12 +101,20 @@ class Run:
         return self.function(x)
 
     def evaluate(self, x: Array) -> Point:
-        point = self.probe(x)
+        """The point at x, which is not worked out again if it is the current or the latest."""
+        for known in self.current, self.latest:
+            if np.array_equal(x, known.x):
+                return known
+        point = self.latest = self.probe(x)
         if not point.finite:
             self.hit_wall = True
         elif point.cost < self.best.cost:
             self.best = point
         return point
+
+    def cost_at(self, x: Array) -> float:
+        point = self.evaluate(x)
+        return point.cost if point.finite else math.inf
 
     def accept(self, point: Point) -> None:
         """Record the starting point, or the end of an iteration."""

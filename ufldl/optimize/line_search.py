@@ -1,0 +1,27 @@
+"""How far to go in a direction that leads downhill."""
+
+from collections.abc import Callable
+
+from ufldl.arrays import Array
+
+
+def backtrack(
+    J: Callable[[Array], float],
+    theta: Array,
+    cost: float,
+    gradient: Array,
+    direction: Array,
+    enough: float = 1e-4,
+) -> float:
+    """The first rate among 1, 1/2, 1/4, ... that lowers the cost by enough, or 0 if 60 all fail.
+
+    It must fall by more than the fraction `enough` of what the gradient predicts for that move.
+    J(theta) gives a cost alone, which may be NaN. cost and gradient are those at theta.
+    theta, gradient, direction: (n,). The move is rate * direction.
+    """
+    slope = gradient @ direction  # negative, if the direction leads downhill
+    for halvings in range(60):
+        rate = 0.5**halvings
+        if J(theta + rate * direction) < cost + enough * rate * slope:
+            return rate
+    return 0.0
