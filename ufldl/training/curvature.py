@@ -21,154 +21,118 @@ SAMPLE_BYTES = 10_000_000  # for the rows from which one is estimated
 MOST_PROBABILITIES = 600_000  # held at once
 
 
-class ExactCurvature:
+class Curvature(NamedTuple):
+    """Variables u in which the Hessian is close to the identity, or `exact`ly that."""
+
+    move: Callable[[Array], Array]  # from a step in u to the step in theta
+    slope: Callable[[Array], Array]  # from the gradient in theta to the gradient in u
+    flatness: float = 1.0  # how many times flatter than that the cost may be
+    exact: bool = False
+
+
+def measure_curvature(
+    family: Family, design: Design, y: Array, decay: float, x: Array
+) -> Curvature:
+    theta = x.reshape(design.n, -1).astype(design.dtype)
+    if design.dtype == np.float64 and x.size <= 500 and design.m * x.size**2 <= 1e8:
+        return _exact(design[:], family.probabilities(design[:] @ theta), decay)
+    return _sampled(family, design, y, theta, decay)
+
+
+def _exact(X: Array, P: Array, decay: float) -> Curvature:
     """The whole Hessian, for a problem small enough. P: (m, K) probabilities, or (m, 1)."""
-
-    exact, flatness = True, 1.0
-
-    def __init__(self, X: Array, P: Array, decay: float) -> None:
-        (m, n), K = X.shape, P.shape[1]
-        XP = (X[:, :, None] * P[:, None, :]).reshape(m, n * K)
-        hessian = (XP.T @ XP / -m).reshape(n, K, n, K)
-        for k in range(K):
-            hessian[:, k, :, k] = (X.T * (P[:, k] * (1 - P[:, k]))) @ X / m
-        diagonal = np.einsum("ikik->ik", hessian)
-        diagonal[1:] += decay
-        diagonal[diagonal == 0] = 1  # a blank column has no slope either
-        if K > 1:  # shifting all classes alike changes nothing, so any curvature will do for it
-            np.einsum("ijik->ijk", hessian)[...] += diagonal.min(axis=1)[:, None, None]
-        self.factor = _cholesky(hessian.reshape(n * K, n * K))
-
-    def move(self, u: Array) -> Array:
-        return _solve(self.factor, u, transposed=True)
-
-    def slope(self, gradient: Array) -> Array:
-        return _solve(self.factor, gradient, transposed=False)
+    (m, n), K = X.shape, P.shape[1]
+    XP = (X[:, :, None] * P[:, None, :]).reshape(m, n * K)
+    hessian = (XP.T @ XP / -m).reshape(n, K, n, K)
+    for k in range(K):
+        hessian[:, k, :, k] = (X.T * (P[:, k] * (1 - P[:, k]))) @ X / m
+    diagonal = np.einsum("ikik->ik", hessian)
+    diagonal[1:] += decay
+    diagonal[diagonal == 0] = 1  # a blank column has no slope either
+    if K > 1:  # shifting all classes alike changes nothing, so any curvature will do for it
+        np.einsum("ijik->ijk", hessian)[...] += diagonal.min(axis=1)[:, None, None]
+    L = _cholesky(hessian.reshape(n * K, n * K))
+    return Curvature(lambda u: _solve(L, u, True), lambda g: _solve(L, g, False), exact=True)
 
 
-class _Block(NamedTuple):
-    """The factor for some classes: a triangle on the `dense` columns, a diagonal on the rest."""
-
-    classes: slice
-    dense: Array
-    triangle: Array
-    diagonal: Array
-    whitens: bool  # false if there were too many columns to make or to measure a triangle
-
-
-class SampledCurvature:
+def _sampled(family: Family, design: Design, y: Array, theta: Array, decay: float) -> Curvature:
     """Each class's own block of the Hessian, estimated from the rows that matter most to it.
 
     The classes share one block when they are alike, at theta = 0, or too many to measure apart.
     """
+    (n, K), m, block_rows = theta.shape, design.m, design.block_rows
+    rows, chance = _sample(design.leverage, max(MOST_PROBABILITIES // K, 10_000))
+    take = (lambda block: design[block]) if len(rows) == m else (lambda block: design[rows[block]])
+    P = np.vstack(
+        map_blocks(lambda b: family.probabilities(take(b) @ theta), len(rows), block_rows)
+    )
+    Y = y[rows, None] == (np.arange(K) if K > 1 else 1)
+    # A confident mistake has slope but no curvature, which would ask for an endless step.
+    doubts = np.maximum(P * (1 - P), 0.05 * np.abs(P - Y)) + 1e-20
+    doubts /= m * chance[:, None]
+    separate = theta.any() and len(rows) >= min(m, 4 * n * K)
+    separate &= K * n * design.row_bytes <= 2 * FACTOR_BYTES
+    groups = [slice(k, k + 1) for k in range(K)] if separate else [slice(0, K)]
+    with on_all_cores(lambda ks: _factor(design, rows, doubts[:, ks], decay), groups) as results:
+        factors = list(results)
 
-    exact = False
-
-    def __init__(
-        self,
-        design: Design,
-        y: Array,
-        theta: Array,
-        probabilities: Callable[[Array], Array],
-        decay: float,
-    ) -> None:
-        self.design, self.decay = design, decay
-        self.shape = n, K = theta.shape
-        self.rows, self.chance = _sample(design.leverage, max(MOST_PROBABILITIES // K, 10_000))
-        weights = theta.astype(design.dtype)
-
-        def probabilities_in(block: slice) -> Array:
-            rows = block if len(self.rows) == design.m else self.rows[block]
-            return probabilities(design[rows] @ weights)
-
-        P = np.concatenate(map_blocks(probabilities_in, len(self.rows), design.block_rows))
-        Y = y[self.rows, None] == (np.arange(K) if K > 1 else 1)
-        # A confident mistake has slope but no curvature, which would ask for an endless step.
-        doubts = np.maximum(P * (1 - P), 0.05 * np.abs(P - Y)) + 1e-20
-        enough_rows = len(self.rows) >= min(design.m, 4 * n * K)
-        separate = theta.any() and enough_rows and K * n * design.row_bytes <= 2 * FACTOR_BYTES
-        groups = [slice(k, k + 1) for k in range(K)] if separate else [slice(0, K)]
-        with on_all_cores(lambda group: self._block(group, doubts), groups) as blocks:
-            self.blocks = list(blocks)
-        self.size, self.offset = np.ones(K), np.zeros((1, K))
-        if theta.any() and not separate:
-            self._tell_classes_apart(doubts)
-        sharpest = max(block.diagonal[1:].max() ** 2 for block in self.blocks)
-        # Whatever the blocks leave out, nothing is flatter than the decay.
-        self.flatness = sharpest / max(decay, 1e-30)
-        if all(block.whitens for block in self.blocks):
-            self.flatness = min(self.flatness, _isolation(P))
-
-    def move(self, u: Array) -> Array:
-        move = self._divide(u.reshape(self.shape), transposed=True) / self.size
-        move[0] -= (self.offset * move[1:]).sum(axis=0)
-        return self._centred(move).ravel()
-
-    def slope(self, gradient: Array) -> Array:
-        slope = self._centred(gradient.reshape(self.shape)) / self.size
-        slope[1:] -= self.offset * slope[0]
-        return self._divide(slope, transposed=False).ravel()
-
-    def _tell_classes_apart(self, doubts: Array) -> None:
-        """Adapt a shared block to each class: how much doubt it has, and where those rows lie."""
-        weights = doubts / self.chance[:, None].astype(doubts.dtype)
-        _, sums = mean_over_blocks(
-            lambda block: (0, self.design[self.rows[block]].T @ weights[block]),
-            len(self.rows),
-            self.design.block_rows,
-        )
+    size, offset = np.ones(K), np.zeros((1, K))
+    if theta.any() and not separate:  # adapt the block to each class's doubt, and where it lies
+        _, sums = mean_over_blocks(lambda b: (0, take(b).T @ doubts[b]), len(P), block_rows)
         shared = sums.mean(axis=1, keepdims=True)
         sums = sums + 0.01 * shared  # so that a class with no doubts stays near the others
-        self.size = np.sqrt(sums[0] / shared[0])
-        self.offset = sums[1:] / sums[0] - shared[1:] / shared[0]
+        size, offset = np.sqrt(sums[0] / shared[0]), sums[1:] / sums[0] - shared[1:] / shared[0]
 
-    def _block(self, classes: slice, doubts: Array) -> _Block:
-        design = self.design
-        weight = doubts[:, classes].mean(axis=1) / self.chance / design.m
-        wanted = max(2000, 8 * design.n) * (classes.stop - classes.start)
-        count = max(min(wanted, SAMPLE_BYTES // design.row_bytes), 20)
-        chosen, chance = _sample(weight * design.leverage[self.rows], count)
-        A = design[self.rows[chosen]]
-        A *= np.sqrt(weight[chosen] / chance).astype(A.dtype)[:, None]
-        diagonal = np.einsum("ij,ij->j", A, A).astype(float)
-        # Where the decay is most of the curvature, the columns' correlations hardly matter.
-        matters = diagonal > 0.3 * self.decay
-        diagonal[1:] += self.decay
-        diagonal[diagonal == 0] = 1
-        whitens = matters.sum() ** 2 * A.itemsize <= FACTOR_BYTES / 2
-        whitens &= len(chosen) >= min(matters.sum(), design.m / 2)
-        dense = np.flatnonzero(matters & whitens)
-        A = A.take(dense, axis=1)
-        hessian = A.T @ A
-        np.fill_diagonal(hessian, diagonal[dense])
-        return _Block(classes, dense, _cholesky(hessian), np.sqrt(diagonal)[:, None], whitens)
-
-    def _divide(self, matrix: Array, transposed: bool) -> Array:
-        result = np.empty(self.shape)
-        for classes, dense, triangle, diagonal, _ in self.blocks:
-            result[:, classes] = matrix[:, classes] / diagonal
+    def divide(matrix: Array, transposed: bool) -> Array:
+        result = np.empty((n, K))
+        for ks, (dense, triangle, diagonal, _) in zip(groups, factors, strict=True):
+            result[:, ks] = matrix[:, ks] / diagonal[:, None]
             if len(dense):
-                result[dense, classes] = _solve(triangle, matrix[dense, classes], transposed)
+                result[dense, ks] = _solve(triangle, matrix[dense, ks], transposed)
         return result
 
-    @staticmethod
-    def _centred(matrix: Array) -> Array:
-        """Without the shift of all classes alike, which changes no probability."""
-        return matrix - matrix.mean(axis=1, keepdims=True) if matrix.shape[1] > 1 else matrix
+    def centred(matrix: Array) -> Array:  # a shift of all classes alike changes no probability
+        return matrix - matrix.mean(axis=1, keepdims=True) if K > 1 else matrix
+
+    def move(u: Array) -> Array:
+        move = divide(u.reshape(n, K), True) / size
+        move[0] -= (offset * move[1:]).sum(axis=0)
+        return centred(move).ravel()
+
+    def slope(gradient: Array) -> Array:
+        slope = centred(gradient.reshape(n, K)) / size
+        slope[1:] -= offset * slope[0]
+        return divide(slope, False).ravel()
+
+    # Whatever the blocks leave out, or rounding adds to them, nothing is flatter than the decay.
+    flatness = max(diagonal[1:].max() ** 2 for _, _, diagonal, _ in factors) / max(decay, 1e-30)
+    if all(whitens for *_, whitens in factors):
+        flatness = min(flatness, max(_isolation(P), 1e-5 * flatness * (P.dtype == np.float32)))
+    return Curvature(move, slope, flatness)
 
 
-Curvature = ExactCurvature | SampledCurvature
-"""Variables u in which the Hessian is near the identity. move(u) is that step in theta, and
-slope(gradient) the gradient in u. The cost may be `flatness` times flatter than they say."""
+def _factor(design: Design, rows: Array, doubts: Array, decay: float) -> tuple[Any, ...]:
+    """One block's factor: its dense columns, a triangle on those, and a diagonal for the rest.
 
-
-def measure_curvature(
-    family: Family, design: Design, y: Array, x: Array, decay: float
-) -> Curvature:
-    theta = x.reshape(design.n, -1)
-    if design.dtype == np.float64 and x.size <= 500 and design.m * x.size**2 <= 1e8:
-        return ExactCurvature(design[:], family.probabilities(design[:] @ theta), decay)
-    return SampledCurvature(design, y, theta, family.probabilities, decay)
+    The last value is false if there were too many columns to make or to measure a triangle.
+    """
+    weight = doubts.mean(axis=1)
+    wanted = min(max(2000, 8 * design.n) * doubts.shape[1], SAMPLE_BYTES // design.row_bytes)
+    chosen, chance = _sample(weight * design.leverage[rows], max(wanted, 20))
+    A = design[rows[chosen]]
+    A *= np.sqrt(weight[chosen] / chance).astype(A.dtype)[:, None]
+    diagonal = np.einsum("ij,ij->j", A, A).astype(float)
+    # Where the decay is most of the curvature, the columns' correlations hardly matter.
+    matters = diagonal > 0.3 * decay
+    diagonal[1:] += decay
+    diagonal[diagonal == 0] = 1
+    whitens = matters.sum() ** 2 * A.itemsize <= FACTOR_BYTES / 2
+    whitens &= len(chosen) >= min(matters.sum(), design.m / 2)
+    dense = np.flatnonzero(matters & whitens)
+    A = A.take(dense, axis=1)
+    hessian = A.T @ A
+    np.fill_diagonal(hessian, diagonal[dense])
+    return dense, _cholesky(hessian), np.sqrt(diagonal), whitens
 
 
 def unsettled(family: Family, design: Design, x: Array, move: Array) -> bool:

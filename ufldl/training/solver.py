@@ -3,6 +3,7 @@
 import math
 from collections.abc import Generator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,14 +17,13 @@ from ufldl.optimize.wrappers import require_decay
 from ufldl.training.classifier import Classifier, Family
 from ufldl.training.curvature import measure_curvature, unsettled
 from ufldl.training.design import Design, row_space, typical_row
-from ufldl.training.newton import newton_steps
+from ufldl.training.rounds import steps_in_rounds
 from ufldl.training.tables import as_features, column_names, encode_labels, refuse_non_finite
 
 TOLERANCE = 1e-4  # on the cost, as a fraction of its minimum
 WARY_TOLERANCE = 3e-6  # with next to no decay, when the estimate of the gap is less sure
 FINE_TOLERANCE = 1e-11  # for a problem so small that the extra digits cost next to nothing
-FIRST_ROUND = 4  # iterations before the curvature is measured again
-REHEARSAL_ITERATIONS = 10
+REHEARSAL_ITERATIONS = 14
 REHEARSAL_BYTES = 24_000_000
 NO_MINIMUM = (
     "can be separated perfectly. With no penalty there is then no minimum: larger weights always "
@@ -66,7 +66,7 @@ class _Trainer:
         if not small:
             design = Design(X, centre, np.float32, self.K, keep=not on_disk)
             # float32 loses directions flatter than this, unless the decay props them up.
-            if 3e-6 * design.moments[1:].max() <= self.decay:
+            if 3e-7 * design.moments[1:].max() <= self.decay:
                 result, reason = self.descend(design, y, theta, TOLERANCE)
                 if result.converged or reason is not Reason.STALLED:
                     return result
@@ -86,7 +86,8 @@ class _Trainer:
             # The first steps are rough, and a few rows guide them as well as all would.
             rows = np.sort(np.random.default_rng(0).choice(design.m, count, replace=False))
             few = Design(design.X[rows], design.centre, design.dtype, self.K, keep=True)
-            theta = self.descend(few, y[rows], theta, TOLERANCE, rehearsal=True)[0].theta
+            rehearser = replace(self, decay=decay * design.m / count)  # lest it overfit them
+            theta = rehearser.descend(few, y[rows], theta, TOLERANCE, rehearsal=True)[0].theta
             del few
 
         def cost(theta: Array) -> tuple[float, Array]:
@@ -100,22 +101,18 @@ class _Trainer:
         too_sure = 1e-3 * (design.dtype == np.float32)  # to tell the probabilities from 1
         max_iter = min(self.max_iter, REHEARSAL_ITERATIONS) if rehearsal else self.max_iter
         run = Run(FlatObjective(with_weight_decay(cost, decay), theta, ()), max_iter)
+        arrived = False
 
-        def arrived(move: Array, gap: float, tolerance: float) -> bool:
+        def finished(move: Array, gap: float) -> bool:
+            nonlocal arrived
             x, cost, _ = run.current
-            return gap <= tolerance * cost and not unsettled(family, design, x, move)
+            arrived = gap <= tolerance * cost and not unsettled(family, design, x, move)
+            return arrived or run.iterations >= max_iter or cost < max(separated, too_sure)
 
         def steps() -> Generator[Point, None, Stop]:
-            move, gap = yield from newton_steps(
-                run,
-                lambda x: measure_curvature(family, design, y, x, decay),
-                lambda move, gap: (
-                    run.iterations >= max_iter
-                    or run.current.cost < max(separated, too_sure)
-                    or arrived(move, gap, tolerance)
-                ),
-                REHEARSAL_ITERATIONS if rehearsal else FIRST_ROUND,
-            )
+            measure = partial(measure_curvature, family, design, y, decay)
+            first_round = 16 if rehearsal or theta.any() else 4  # it changes fastest near zero
+            move, gap = yield from steps_in_rounds(run, measure, finished, first_round)
             reason, why = Reason.STALLED, "No step lowers the cost any further."
             if run.iterations >= max_iter:
                 reason, why = Reason.LIMIT, f"Reached the limit of {max_iter:g} iterations."
@@ -123,7 +120,7 @@ class _Trainer:
                 return Stop(Reason.FAULT, f"The classes {NO_MINIMUM}")
             if run.current.cost < too_sure or gap > TOLERANCE * run.current.cost:
                 advice = "Standardising the features or a larger weight decay makes it easier."
-            elif arrived(move, gap, TOLERANCE):
+            elif arrived or not unsettled(family, design, run.current.x, move):
                 return Stop(reason, "Converged: the cost is within 0.01% of its minimum.", True)
             elif not decay:
                 return Stop(reason, f"Some examples {NO_MINIMUM}")
