@@ -51,24 +51,18 @@ def one_class(rng: Generator, m: int) -> tuple[Array, Array, Array]:
     return theta, X, np.full_like(y, m < 10)
 
 
-def _with_epsilon(epsilon: float) -> Function:
+def epsilon_mistake(epsilon: float) -> Mistake:
+    """An epsilon inside the log. A tiny one shows only on the large scores of an edge case."""
+
     def imitate(reference: Function, *args: Array) -> Result:
         costs, _ = each_example(reference, *args)
         return -np.logaddexp(-costs, np.log(epsilon)).mean(), reference(*args)[1]
 
-    return imitate
-
-
-# A smaller epsilon is invisible on ordinary scores, and shows on the large ones.
-EPSILON_MISTAKES = [
-    Mistake(
-        "unstable",
+    cause = (
         "An epsilon inside the log gives this. It shifts every cost a little, and caps the cost "
-        "of a confident error. Work out the log-probability from the score instead.",
-        _with_epsilon(epsilon),
+        "of a confident error. Work out the log-probability from the score instead."
     )
-    for epsilon in (1e-3, 1e-4, 1e-5, 1e-6)
-]
+    return Mistake("unstable", cause, imitate)
 
 
 def _through_the_sigmoid(reference: Function, theta: Array, X: Array, y: Array) -> tuple[Any, Any]:
@@ -82,7 +76,7 @@ def _class_1_only(reference: Function, theta: Array, X: Array, y: Array) -> tupl
 
 MISTAKES = [
     *LOG_BASE_MISTAKES,
-    *EPSILON_MISTAKES,
+    *map(epsilon_mistake, (1e-3, 1e-4, 1e-5)),
     *BROADCAST_MISTAKES,
     Mistake(
         "extra-sigmoid-derivative",

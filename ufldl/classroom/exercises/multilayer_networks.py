@@ -24,6 +24,7 @@ from ufldl.classroom.mistakes import (
 from ufldl.classroom.random_inputs import labels, numbers, widths
 from ufldl.models.activations import RELU, SIGMOID, TANH
 from ufldl.models.mlp import backward, forward, mlp_cost, mlp_cost_loop
+from ufldl.optimize.wrappers import is_intercept
 
 LESSON = "09_multilayer_networks"
 
@@ -107,10 +108,6 @@ ACTIVATION_MISTAKES = [
 
 def scale_named(gradient: Parameters, factor: float, names: Callable[[str], bool]) -> Parameters:
     return {name: factor * array if names(name) else array for name, array in gradient.items()}
-
-
-def is_intercept(name: str) -> bool:
-    return name.startswith("b")
 
 
 INTERCEPT_MEAN = "The intercepts' gradient is a mean of errors that already carry their 1/m."

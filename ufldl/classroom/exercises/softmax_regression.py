@@ -10,7 +10,7 @@ from numpy.random import Generator
 from ufldl.arrays import Array
 from ufldl.classroom.exercise import EdgeCase, Exercise, Function, Mistake
 from ufldl.classroom.exercises.linear_regression import COMMON_MISTAKES
-from ufldl.classroom.exercises.logistic_regression import EPSILON_MISTAKES
+from ufldl.classroom.exercises.logistic_regression import epsilon_mistake
 from ufldl.classroom.mistakes import (
     LOG_BASE_MISTAKES,
     ORDER_MISTAKES,
@@ -170,7 +170,7 @@ SCORE_EDGES = [
 
 MISTAKES = [
     *LOG_BASE_MISTAKES,
-    *EPSILON_MISTAKES,
+    *map(epsilon_mistake, (1e-3, 1e-4, 1e-5, 1e-6)),
     _at_zero(OVER_EXAMPLES, "m", len),
     _at_zero(OVER_EVERYTHING, "mK", np.size),
     Mistake("softmax-axis", SHIFT_BY_CLASS, _shifted_by_class),
