@@ -12,7 +12,7 @@ from ufldl.models.logistic import logistic_cost, logistic_cost_loop
 from ufldl.models.softmax import softmax_cost
 from ufldl.optimize import blocked, with_last_class_pinned
 
-_blocked_softmax = with_last_class_pinned(blocked(softmax_cost))
+_blocked_softmax = with_last_class_pinned(blocked(softmax_cost, check=False))
 
 
 def linear_regression(theta: Array, X: Array, y: Array) -> tuple[float, Array]:

@@ -1,11 +1,15 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
 from tests.optimize.problems import altered, bowl, classification, rosenbrock
 from ufldl import check_gradient, data, minimize
+from ufldl.models.activations import RELU
+from ufldl.models.mlp import initial_parameters, mlp_cost
 from ufldl.models.softmax import softmax_cost
-from ufldl.optimize import numerical_gradient, relative_error
+from ufldl.optimize import numerical_gradient, relative_error, with_weight_decay
 
 
 def relu_network(theta, X):
@@ -103,3 +107,53 @@ def test_names_the_array_and_shows_both_values():
     assert "confined to <b>. It has the wrong sign" in report.message
     assert str(report).splitlines()[2].split() == ["<b>[2]", "27", "-27", "NO"]
     assert "<b>" not in report._repr_html_()
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_passes_a_fresh_relu_network_with_dead_rows(seed):
+    _, X, y = classification(20, n=3, K=2, seed=seed)
+    right, theta = partial(mlp_cost, activation=RELU), initial_parameters([2, 4, 4, 2], seed)
+    assert check_gradient(right, theta, X[:, 1:], y).ok
+    wrong = altered(right, gradient=lambda g: g | {"b2": 1.01 * g["b2"]})
+    assert "confined to b2" in check_gradient(wrong, theta, X[:, 1:], y).message
+
+
+def in_float32(theta, X, y):
+    return softmax_cost(theta.astype(np.float32), X.astype(np.float32), y)
+
+
+@pytest.mark.parametrize("objective", [in_float32, with_weight_decay(in_float32, 0.01)])
+@pytest.mark.parametrize(("n", "seed"), [(5, 0), (5, 1), (8, 2), (400, 3)])
+def test_float32_inside_passes_if_right_and_fails_if_wrong(objective, n, seed):
+    problem = classification(n=n, seed=seed)
+    assert check_gradient(objective, *problem).ok
+    assert not check_gradient(altered(objective, gradient=lambda g: 1.05 * g), *problem).ok
+
+
+@pytest.mark.parametrize("factor", [1, 2])
+def test_says_when_precision_leaves_it_unable_to_tell(factor):
+    rough = altered(softmax_cost, lambda c: np.float32(c + 1e4), lambda g: factor * g)
+    report = check_gradient(rough, *classification())
+    assert not report.ok
+    assert "Cannot tell" in report.message
+
+
+@pytest.mark.parametrize("n", [5, 400])
+@pytest.mark.parametrize("decay", [1e-4, 1])
+def test_a_missing_decay_term_cannot_hide_at_zero(n, decay):
+    def forgetful(theta, X, y):
+        return with_weight_decay(softmax_cost, decay)(theta, X, y)[0], softmax_cost(theta, X, y)[1]
+
+    theta, X, y = classification(n=n)
+    report = check_gradient(forgetful, 0 * theta, X, y)
+    assert not report.ok
+    assert "at a point nearby" in report.message
+
+
+def test_the_point_nearby_stays_where_the_cost_is_defined():
+    def entropy(p):
+        if p.max() >= 1:
+            raise ValueError("not a probability")
+        return np.sum(np.log(p) + np.log(1 - p)), 1 / p - 1 / (1 - p)
+
+    assert check_gradient(entropy, [0.98, 0.98, 0.98, 0.98, 0.3]).ok

@@ -12,7 +12,7 @@ from ufldl import minimize
 from ufldl.models.linear import linear_cost
 from ufldl.models.logistic import logistic_cost
 from ufldl.models.softmax import softmax_cost
-from ufldl.optimize import blocked, with_weight_decay
+from ufldl.optimize import best_so_far, blocked, with_weight_decay
 
 
 def test_finds_the_minimum_and_keeps_a_falling_history():
@@ -194,7 +194,9 @@ def test_ctrl_c_keeps_the_best_point_and_leaves_nothing_running():
         return softmax_cost(theta, X, y)
 
     threads, blas = threading.active_count(), threadpool_info()
-    result = minimize(blocked(interrupted, rows=20), theta, X, y)
+    with pytest.raises(KeyboardInterrupt, match="best_so_far"):
+        minimize(blocked(interrupted, rows=20), theta, X, y)
+    result = best_so_far()
     assert "Interrupted" in result.message
     assert not result.converged
     assert result.cost == pytest.approx(softmax_cost(result.theta, X, y)[0])

@@ -1,12 +1,16 @@
+import re
+from functools import partial
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.models.pytorch_values import stored
+from ufldl.models.activations import RELU
 from ufldl.models.linear import linear_cost
 from ufldl.models.mlp import forward, initial_parameters, mlp_cost
-from ufldl.optimize import blocked, gradient_descent, sgd, with_weight_decay
+from ufldl.optimize import adam, blocked, gradient_descent, sgd, with_weight_decay
 from ufldl.optimize.stochastic import minibatches
 
 rng = np.random.default_rng(0)
@@ -129,7 +133,9 @@ def test_ctrl_c_keeps_the_progress_so_far():
         visited.append(theta)
         return linear_cost(theta, *data)
 
-    result = sgd(interrupted, ZERO, X, y, batch_size=1)
+    with pytest.raises(KeyboardInterrupt) as caught:
+        sgd(interrupted, ZERO, X, y, batch_size=1)
+    result = caught.value.result
     assert "Interrupted" in result.message
     assert np.array_equal(result.theta, visited[-1])
 
@@ -159,3 +165,71 @@ def test_the_callback_sees_each_step_and_can_stop():
 def test_bad_input_is_named(data, options, message):
     with pytest.raises(ValueError, match=message):
         sgd(linear_cost, ZERO, *data, **options)
+
+
+def test_adams_first_step_is_the_rate_whatever_the_slope():
+    slopes = np.array([1e-3, -1, 1e3])
+    result = adam(lambda theta, X: (slopes @ theta, slopes), ZERO, X[:1], learning_rate=0.5)
+    np.testing.assert_allclose(result.theta, [-0.5, 0.5, -0.5], rtol=1e-4)
+
+
+def test_adams_second_step_worked_by_hand():
+    # The gradients are 4 and 3. With both betas 1/2, they are weighted 1/3 and 2/3.
+    settings = {"learning_rate": 1, "epochs": 2, "beta1": 0.5, "beta2": 0.5}
+    result = adam(lambda theta, X: (theta @ theta / 2, theta), [4.0], X[:1], **settings)
+    assert result.theta == pytest.approx(3 - (10 / 3) / np.sqrt(34 / 3))
+
+
+def test_adam_agrees_with_pytorch():
+    torch = pytest.importorskip("torch")
+    theta = torch.zeros(3, dtype=torch.float64, requires_grad=True)
+    optimiser = torch.optim.Adam([theta], lr=0.1)
+    for _ in range(30):
+        optimiser.zero_grad()
+        ((torch.tensor(X) @ theta - torch.tensor(y)) ** 2 / 2).mean().backward()
+        optimiser.step()
+    result = adam(linear_cost, ZERO, X, y, learning_rate=0.1, epochs=30, batch_size=len(y))
+    np.testing.assert_allclose(result.theta, theta.detach(), rtol=1e-9)
+
+
+@pytest.mark.parametrize("optimiser", [sgd, adam])
+def test_the_rate_may_follow_a_schedule_down_to_zero(optimiser):
+    result = optimiser(
+        lambda theta, X: (theta[0], np.ones(1)),
+        np.zeros(1),
+        X[:4],
+        learning_rate=lambda step: [1, 3, 2, 0][step - 1],
+        batch_size=1,
+    )
+    assert result.history == pytest.approx([0, -1, -4, -6, -6])
+
+
+@pytest.mark.parametrize("optimiser", [sgd, adam])
+def test_float32_parameters_are_never_widened(optimiser):
+    def objective(theta, X):
+        return theta["w"][0] + theta["b"], {"b": np.float64(1), "w": np.ones(1)}
+
+    start = {"w": np.ones(1, np.float32), "b": np.float32(1)}
+    result = optimiser(objective, start, X, learning_rate=np.float64(2e-8), batch_size=12)
+    assert result.theta["w"].dtype == result.theta["b"].dtype == np.float32
+    assert result.theta["w"] == 1  # in float64, a hundred such steps would add up
+
+
+@pytest.mark.parametrize(
+    ("optimiser", "scale", "rate", "words"),
+    [
+        (sgd, 255, 0.1, "blew up.*learned nothing.*inputs reach 255"),
+        (sgd, 1, 1e-6, "next to nothing.*too small"),
+        (adam, 1, 1e-8, "next to nothing"),
+        (sgd, 1, 0.1, "Finished"),
+        (adam, 1, 1e-2, "Finished"),
+        (adam, 255, 1e-3, "Finished"),
+    ],
+)
+def test_the_message_says_whether_a_network_learned(sample, optimiser, scale, rate, words):
+    X, y = scale * sample.train.X, sample.train.y
+    start, objective = initial_parameters([784, 30, 10]), partial(mlp_cost, activation=RELU)
+    result = optimiser(objective, start, X, y, learning_rate=rate, epochs=3, batch_size=64)
+    assert re.search(words, result.message), result.message
+    accuracy = np.mean(forward(result.theta, X, RELU)[-1].argmax(axis=1) == y)
+    assert (accuracy > 0.4) == (words == "Finished")

@@ -111,3 +111,29 @@ def test_in_blocks_gives_the_whole_answer_from_a_few_rows_at_a_time(m):
     answer = in_blocks(lambda rows: sizes.append(len(rows)) or 2 * rows[:, :2], X, rows=5)
     assert_array_equal(answer, 2 * X[:, :2], strict=True)
     assert max(sizes) <= 5
+
+
+def weighted_mean(theta, X, y, w):
+    residual = X @ theta - y
+    return w @ residual**2 / (2 * w.sum()), X.T @ (w * residual) / w.sum()
+
+
+@pytest.mark.parametrize("heavy", [slice(-100, None), slice(0, 1), slice(20_000, None)])
+@pytest.mark.parametrize("rows", [None, 30_000])
+def test_blocked_judges_a_weighted_mean_on_all_of_each_data_set(heavy, rows):
+    theta, X, y = classification(40_000)
+    fast, arguments = blocked(weighted_mean, rows), (0 * theta[:, 0], X, y, w := np.ones(len(y)))
+    assert fast(*arguments)[0] == pytest.approx(weighted_mean(*arguments)[0])
+    w[heavy] = 400
+    with pytest.raises(ValueError, match="For a weighted mean"):
+        fast(*arguments)
+
+
+def test_blocked_takes_a_weighted_mean_in_the_form_that_it_advises():
+    def advised(theta, X, y, w):
+        return tuple(part * w.mean() for part in weighted_mean(theta, X, y, w))
+
+    theta, X, y = classification(1000)
+    w = np.where(np.arange(1000) > 990, 400, 1)
+    gradient = blocked(advised, rows=64)(theta[:, 0], X, y, w / w.mean())[1]
+    assert_allclose(gradient, weighted_mean(theta[:, 0], X, y, w)[1])

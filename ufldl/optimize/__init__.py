@@ -2,13 +2,14 @@
 
 from ufldl.optimize.blocks import blocked, in_blocks
 from ufldl.optimize.bookkeeping.gradient_report import GradientReport
+from ufldl.optimize.bookkeeping.interrupts import Interrupted, best_so_far
 from ufldl.optimize.bookkeeping.result import Result, Step
 from ufldl.optimize.descent import descent_step, gradient_descent
 from ufldl.optimize.differences import numerical_gradient, relative_error
 from ufldl.optimize.gradient_check import check_gradient
 from ufldl.optimize.matlab import minfunc
 from ufldl.optimize.minimizer import minimize
-from ufldl.optimize.stochastic import sgd
+from ufldl.optimize.stochastic import adam, sgd
 from ufldl.optimize.wrappers import (
     l2_penalty,
     pin_last_class,
@@ -18,8 +19,11 @@ from ufldl.optimize.wrappers import (
 
 __all__ = [
     "GradientReport",
+    "Interrupted",
     "Result",
     "Step",
+    "adam",
+    "best_so_far",
     "blocked",
     "check_gradient",
     "descent_step",

@@ -1,44 +1,45 @@
 """`blocked`: the same objective, faster, by working on a few rows at a time on every core."""
 
+import zlib
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
 from ufldl.arrays import Array, Objective, Theta, as_float, map_arrays
-from ufldl.optimize.bookkeeping.flat import FlatObjective
+from ufldl.optimize.bookkeeping.flat import FlatObjective, in_float64, plain
 from ufldl.optimize.bookkeeping.parallel import mean_over_blocks, on_all_cores, split
 from ufldl.optimize.differences import relative_error
 
 BLOCK_BYTES = 6_000_000  # still in the cache when the gradient needs the rows again
-PROBE_ROWS = 61  # a prime, so that it splits unevenly
 
 
-def blocked(objective: Objective, rows: int | None = None) -> Objective:
+def blocked(objective: Objective, rows: int | None = None, check: bool = True) -> Objective:
     """An objective with the same values, evaluated in blocks of rows on all cores.
 
-    The cost must be a mean over rows; a sum, say, is refused. Each argument that has as many rows
-    as the first is split. Float32 data is worked on in float32, even if theta is float64.
-    `rows` sets the size of a block, for models whose work is not in proportion to their data.
+    objective: its cost must be a mean over rows. Each argument that has as many rows as the first
+    is split. Float32 data is worked on in float32, even if theta is float64.
+    rows: the size of a block, for models whose work is not in proportion to their data.
+    check: whether to try each new data set in two different sets of blocks, and refuse a cost on
+    which they disagree, such as a sum or a weighted mean. That takes two evaluations in float64.
     """
     if rows is not None and rows < 1:
         raise ValueError(f"A block needs at least 1 row, not {rows}.")
-    vetted: set[tuple[Any, ...]] = set()
+    vetted: set[int] = set()
 
     def blocked_objective(theta: Theta, *data: Any) -> tuple[float, Theta]:
         arrays = as_rows(data)
-        X, shapes = arrays[0], tuple(map(np.shape, arrays))
-        block_rows = rows or rows_per_block(X[:1].nbytes)
-        if len(X) > block_rows and shapes not in vetted:
-            _require_mean_over_rows(objective, theta, arrays)
-            vetted.add(shapes)
-        single = X.dtype == np.float32
+        m, single = len(arrays[0]), arrays[0].dtype == np.float32
+        block_rows = rows or rows_per_block(arrays[0][:1].nbytes)
         working = map_arrays(lambda a: np.asarray(a, np.float32), theta) if single else theta
-        if len(X) <= block_rows:
+        if m <= block_rows:
             cost, gradient = objective(working, *arrays)
         else:
+            if check and (mark := hash(tuple(map(_fingerprint, arrays)))) not in vetted:
+                _require_mean_over_rows(objective, theta, arrays, block_rows)
+                vetted.add(mark)
             cost, gradient = mean_over_blocks(
-                lambda block: objective(working, *take_rows(arrays, block)), len(X), block_rows
+                lambda block: objective(working, *take_rows(arrays, block)), m, block_rows
             )
         if single:
             gradient = map_arrays(lambda g, t: np.asarray(g, as_float(t).dtype), gradient, theta)
@@ -53,6 +54,7 @@ def in_blocks(function: Callable[[Array], Array], X: Array, rows: int | None = N
     function: gives one row of its answer for each row that it is given.
     X: the examples, one a row.  rows: the most in a block; about 6 MB of them by default.
     """
+    X = plain(X)
     blocks = split(len(X), rows or rows_per_block(8 * X[:1].size, least=32))
     with on_all_cores(lambda block: function(X[block]), blocks) as parts:
         for block, part in zip(blocks, parts, strict=True):
@@ -69,6 +71,7 @@ def rows_per_block(row_bytes: int, least: int = 256) -> int:
 
 def as_rows(data: Sequence[Any]) -> list[Any]:
     """The data, with each item that has a row for each example as an array."""
+    data = [plain(item) for item in data]
     lengths = [np.shape(item)[:1] for item in data]
     if not data or lengths[0] in ((), (0,)):
         raise ValueError("This needs examples to work on: pass them after theta, as X, y.")
@@ -82,33 +85,37 @@ def take_rows(data: Sequence[Any], rows: slice | Array) -> list[Any]:
     return [item[rows] if np.shape(item)[:1] == (m,) else item for item in data]
 
 
-def _require_mean_over_rows(objective: Objective, theta: Theta, data: Sequence[Any]) -> None:
-    """Compare the objective on a few rows with the mean of its values on parts of them."""
-    rng = np.random.default_rng(0)
+def _fingerprint(item: Any) -> Any:
+    """Enough to tell data sets apart: all of a column of labels or weights, some rows of X."""
+    if not isinstance(item, np.ndarray) or not item.ndim:
+        return repr(item) if np.isscalar(item) else None
+    stride = 1 if item.size == len(item) else 1 + item.nbytes // 250_000
+    return item.shape, zlib.crc32(item[::stride].tobytes())
+
+
+def _require_mean_over_rows(objective: Objective, theta: Theta, data: list[Any], rows: int) -> None:
+    """A mean over rows is the same however all the rows are dealt into blocks. Little else is."""
     m = len(data[0])
-    rows = np.sort(rng.choice(m, min(m, PROBE_ROWS), replace=False))
-    sample = [
-        item.astype(float) if getattr(item, "dtype", None) == np.float32 else item
-        for item in take_rows(data, rows)
-    ]
-    # Away from zero, where a penalty that depends on m would hide.
-    moved = map_arrays(lambda a: a + rng.uniform(0.01, 0.1, np.shape(a)), theta)
-    for point in map_arrays(lambda a: np.asarray(a, float), theta), moved:
-        flat = FlatObjective(objective, point, sample)
-        whole = flat(flat.start)
-        if not whole.finite:
-            continue
-        cost, gradient = mean_over_blocks(
-            lambda block, flat=flat, point=point: flat.call(point, *take_rows(sample, block)),  # type: ignore[misc]
-            len(rows),
-            -(-len(rows) // 3),
+    order = np.random.default_rng(0).permutation(m)
+    flat = FlatObjective(objective, map_arrays(lambda a: np.asarray(a, float), theta), ())
+
+    def on_rows(chosen: slice | Array) -> tuple[float, Array]:
+        cost, gradient = flat.call(flat.unflatten(x), *map(in_float64, take_rows(data, chosen)))
+        return cost, flat.flatten(gradient)
+
+    # Away from theta if we can, since a penalty that depends on m would hide at zero.
+    for distance in 1, 1e-3, 0:
+        x = flat.nearby(distance)
+        cost, gradient = mean_over_blocks(on_rows, m, rows)
+        if np.isfinite(cost):
+            break
+    other_cost, other_gradient = mean_over_blocks(lambda block: on_rows(order[block]), m, 2 * rows)
+    if abs(cost - other_cost) > 1e-6 * abs(cost) + 1e-15 or (
+        relative_error(gradient, other_gradient) > 1e-5 and np.abs(gradient).max() > 1e-10
+    ):
+        raise ValueError(
+            "blocked needs a cost that is a mean over the rows, and this one is not: it changes "
+            "with how the rows are cut into blocks. Is it a sum, or does a term depend on m or on "
+            "all the rows together? For a weighted mean, pass w / w.mean() and divide by len(w), "
+            "not by w.sum(). Add any penalty outside: with_weight_decay(blocked(objective), decay)."
         )
-        same_cost = abs(cost - whole.cost) <= 1e-6 * abs(whole.cost) + 1e-15
-        same_gradient = relative_error(flat.flatten(gradient), whole.gradient) <= 1e-5
-        if not (same_cost and (same_gradient or whole.steepness < 1e-10)):
-            raise ValueError(
-                "blocked needs a cost that is a mean over the rows, and this one is not: its value "
-                "on some rows differs from the mean of its values on parts of them. Is it a sum, "
-                "or does a term depend on m or on all the rows together? Add any penalty outside: "
-                "with_weight_decay(blocked(objective), decay)."
-            )

@@ -1,12 +1,15 @@
 """`check_gradient`: compare a gradient with the measured slopes of its cost."""
 
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ufldl.arrays import Array, Objective, Theta, map_arrays
-from ufldl.optimize.bookkeeping.flat import FlatObjective
+from ufldl.optimize.bookkeeping.flat import FlatObjective, Point, in_float64, plain
 from ufldl.optimize.bookkeeping.gradient_report import Entry, GradientReport, describe
 from ufldl.optimize.bookkeeping.settings import require_finite
 
@@ -14,40 +17,76 @@ SMALL_PROBLEM = 1000  # up to this many parameters, every one is checked
 SAMPLES = 24  # above it, about this many, and two random directions through each array
 TOLERANCE = 1e-5
 STEPS = (1e-5, 1e-6, 1e-4, 1e-7, 1e-3, 1e-8, 1e-2, 1e-9, 1e-10, 1e-11)  # likeliest first
+HIDDEN = "The fault does not show at the theta given, so this is at a point nearby."
 
 
 def check_gradient(objective: Objective, theta: Theta, *data: Any) -> GradientReport:
     """Check the gradient that objective(theta, *data) returns against central differences.
 
-    The check runs in float64 whatever it is given. The report's `ok` is the verdict, and printing
-    it shows the worst entries and any pattern in them.
+    It looks at theta and at a point nearby, since a fault can hide at one point, most of all at
+    zero. theta and the data are passed on in float64, whatever they were.
+    Returns a report whose `ok` is the verdict. Printing it shows the worst entries and any pattern.
     """
     theta = map_arrays(lambda array: np.array(array, dtype=float), theta)
-    function = FlatObjective(objective, theta, [_in_float64(item) for item in data])
-    ruler = _Ruler(function)
-    size = function.start.size
-    positions = range(size) if size <= SMALL_PROBLEM else sorted(set(_suspects(ruler)))
-    entries = [ruler.entry(position) for position in positions]
+    function = FlatObjective(objective, theta, [in_float64(plain(item)) for item in data])
     examples = len(data[0]) if data and np.ndim(data[0]) else None
-    return describe(entries, size, examples)
+    here = function(function.start)
+    require_finite(here.cost, "The cost")
+
+    def check_at(point: Point) -> GradientReport:
+        ruler, size = _Ruler(function, point), point.x.size
+        positions = range(size) if size <= SMALL_PROBLEM else sorted(set(_suspects(ruler)))
+        return describe([ruler.entry(position) for position in positions], size, examples)
+
+    report = check_at(here)
+    # On a corner, as with ReLU units at exactly 0, there is no slope. A hair away there is.
+    if report.wrong and here.finite and (beside := _nearby(function, here, 1e-3)):
+        report = min(report, check_at(beside), key=lambda report: len(report.wrong))
+    if report.wrong or not (further := _nearby(function, here, 0.1)):
+        return report
+    second = check_at(further)
+    if second.wrong:
+        return replace(second, message=f"{HIDDEN} {second.message}")
+    return report if report.ok and any(e.analytic for e in report.entries) else second
+
+
+def _nearby(function: FlatObjective, here: Point, distance: float) -> Point | None:
+    """A point up to this far away, but not so far that the cost is undefined or quite different."""
+    for fraction in np.logspace(0, -6, 7):
+        with suppress(ValueError, ArithmeticError):
+            point = function(function.nearby(distance * fraction))
+            if abs(point.cost - here.cost) <= max(1, abs(here.cost)):
+                return point
+    return None
 
 
 class _Slope(NamedTuple):
     value: float
     step: float
     agrees: bool
+    doubt: float = 0
 
 
 class _Ruler:
     """Measures the slope of the cost, at whatever step size gives the surest reading."""
 
-    def __init__(self, function: FlatObjective) -> None:
-        self.function = function
-        self.point = function(function.start)
-        require_finite(self.point.cost, "The cost")
-        self.gradient = self.point.gradient
-        self.rounding = 2 * np.finfo(float).eps * abs(self.point.cost)
+    def __init__(self, function: FlatObjective, point: Point) -> None:
+        self.function, self.point, self.gradient = function, point, point.gradient
+        self.rounding = 2 * np.finfo(float).eps * abs(point.cost)
         self.steepness = np.abs(self.gradient[np.isfinite(self.gradient)]).max(initial=0)
+
+    @cached_property
+    def noise(self) -> float:
+        """How much the cost jitters. It is far above rounding if the work is done in float32."""
+        x, rng = self.point.x, np.random.default_rng(0)
+        jitters = []
+        for step in 1e-6, 3e-6, 1e-5:
+            move = step * (np.abs(x) + 0.01) * rng.standard_normal(x.size)
+            costs = [self.function(x + i * move).cost for i in range(1, 9)]
+            jitters.append(np.abs(np.diff(costs, 4)).max() / 4)  # which no smooth curve survives
+        # A short float's steps can be too coarse for such small moves to show them.
+        short = float(np.finfo(np.float32).eps) * all(c == float(np.float32(c)) for c in costs)
+        return float(np.nanmax([self.rounding, np.median(jitters), short * abs(self.point.cost)]))
 
     def entry(self, position: int) -> Entry:
         direction = np.zeros_like(self.gradient)
@@ -56,46 +95,32 @@ class _Ruler:
         slope = self.measure(
             direction, analytic, TOLERANCE * (abs(analytic) + TOLERANCE * self.steepness)
         )
-        return Entry(*self.function.locate(position), analytic, slope.value, slope.agrees)
+        return Entry(
+            *self.function.locate(position), analytic, slope.value, slope.agrees, slope.doubt
+        )
 
     def measure(self, direction: Array, claimed: float, tolerance: float) -> _Slope:
         readings = {}
         for step in STEPS:
-            readings[step] = slope, _ = self.read(direction, step)
+            readings[step] = slope = self.read(direction, step)
             sharp = self.rounding / step <= 10 * tolerance
             if slope == claimed or (sharp and abs(slope - claimed) <= tolerance < np.inf):
                 return _Slope(slope, step, True)
         # Too small a step leaves the cost unchanged, which is no reading at all.
-        usable = {step: r for step, r in readings.items() if np.isfinite(r[0]) and r[0] != 0}
+        usable = {step: r for step, r in readings.items() if np.isfinite(r) and r != 0}
         steps = np.array(sorted(usable if len(usable) > 1 else readings))
-        slopes, kinks = np.array([readings[step] for step in steps]).T
-        rounding = self.rounding / steps
+        slopes = np.array([readings[step] for step in steps])
         # A reading is as doubtful as its disagreement with the steps on either side.
         gaps = np.pad(np.abs(np.diff(slopes)), 1, mode="edge")
-        doubt = np.maximum(gaps[:-1], gaps[1:]) + rounding
+        doubt = 3 * (np.maximum(gaps[:-1], gaps[1:]) + self.noise / steps)
         best = int(np.argmin(doubt))
-        corner = _corner((kinks + 3 * rounding)[kinks > 10 * rounding])
-        allowed = tolerance + 3 * doubt[best] + 0.51 * corner  # half, and a hair
-        agrees = abs(slopes[best] - claimed) <= allowed < np.inf
-        return _Slope(float(slopes[best]), steps[best], bool(agrees))
+        agrees = abs(slopes[best] - claimed) <= tolerance + doubt[best] < np.inf
+        return _Slope(float(slopes[best]), steps[best], bool(agrees), float(doubt[best]))
 
-    def read(self, direction: Array, step: float) -> tuple[float, float]:
-        """The central difference, and how much the slopes on its two sides differ."""
-        x, cost, _ = self.point
-        ahead = self.function(x + step * direction).cost
-        behind = self.function(x - step * direction).cost
-        return (ahead - behind) / (2 * step), abs(ahead - 2 * cost + behind) / step
-
-
-def _corner(kinks: Array) -> float:
-    """The jump in slope at a corner, where any value between the two sides is right.
-
-    On a smooth curve, the sides' difference shrinks with the step. At a corner it levels off.
-    """
-    if len(kinks) < 2:
-        return 0
-    least, next_least = np.sort(kinks)[:2]
-    return least if least > next_least / 2 else 0
+    def read(self, direction: Array, step: float) -> float:
+        ahead = self.function(self.point.x + step * direction).cost
+        behind = self.function(self.point.x - step * direction).cost
+        return (ahead - behind) / (2 * step)
 
 
 def _suspects(ruler: _Ruler) -> Iterator[int]:
@@ -132,14 +157,9 @@ def _trace_disagreement(ruler: _Ruler, signs: Array, span: slice) -> Iterator[in
     while stop - start > 1:
         middle = (start + stop) // 2
         half = along(start, middle)
-        first_error = ruler.read(half, slope.step)[0] - ruler.gradient @ half
+        first_error = ruler.read(half, slope.step) - ruler.gradient @ half
         if abs(first_error) >= abs(error - first_error):
             stop, error = middle, first_error
         else:
             start, error = middle, error - first_error
     yield start
-
-
-def _in_float64(item: Any) -> Any:
-    dtype = getattr(item, "dtype", None)
-    return item.astype(float) if dtype is not None and dtype in (np.float16, np.float32) else item

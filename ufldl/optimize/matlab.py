@@ -10,6 +10,7 @@ import scipy
 from ufldl.arrays import Array, Objective, Theta, as_float, map_arrays
 from ufldl.display import Rows, Tabular
 from ufldl.optimize.bookkeeping.flat import FlatObjective, Point
+from ufldl.optimize.bookkeeping.interrupts import interruptible
 from ufldl.optimize.bookkeeping.run import Reason, Run
 from ufldl.optimize.bookkeeping.settings import one_of
 from ufldl.optimize.bookkeeping.verdict import judge
@@ -72,8 +73,11 @@ def minfunc(
 ) -> tuple[Theta, float, int, Output]:
     """x, f, exitflag, output = minfunc(fun, x0, options, ...), as in MATLAB.
 
-    exitflag: 1 optTol met, 2 progress below progTol, 0 a limit reached, -1 stopped by outputFcn
-    or Ctrl-C, -2 a fault in the function or the starting point, which output.message names.
+    fun(x, *args) returns (f, g), and x0 is where to start. options: a dict such as
+    {"MaxIter": 200}, with minFunc's names, or None.
+    Returns the last x, its f, a flag, and an Output with the counts, the trace and a message.
+    exitflag: 1 optTol met, 2 progress below progTol, 0 a limit reached, -1 stopped by outputFcn,
+    -2 a fault in the function or the starting point, which output.message names.
     """
     settings = _settings(options or {})
     if settings["numDiff"]:
@@ -91,17 +95,22 @@ def minfunc(
         function, settings["MaxIter"], settings["MaxFunEvals"], lambda _: watcher.see(run), False
     )
     search = Search(run, *(settings[name] for name in ("Method", "Corr", "optTol", "progTol")))
-    search_stop = run.drive(search.descend)
-    count = run.evaluations
-    stop = run.drive(lambda: judge(run, search_stop, settings["optTol"]))
+
+    def answer(reason: Reason, message: str, count: int) -> tuple[Theta, float, int, Output]:
+        x, cost, _ = end = run.current
+        counts = run.iterations, count, run.evaluations - count
+        trace = Trace(*map(np.array, zip(*watcher.rows, strict=True)))
+        output = Output(*counts, settings["Method"], end.steepness, message, trace)
+        return function.unflatten(x), cost, EXIT_FLAGS[reason], output
+
+    with interruptible(lambda kept: answer(Reason.CALLER, kept.message, kept.evaluations)):
+        search_stop = run.drive(search.descend)
+        count = run.evaluations
+        stop = run.drive(lambda: judge(run, search_stop, settings["optTol"]))
     if settings["Display"] != "off":
         print(stop.message)
     watcher.tell(run, "done", count)
-    x, cost, _ = end = run.current
-    counts = run.iterations, count, run.evaluations - count
-    trace = Trace(*map(np.array, zip(*watcher.rows, strict=True)))
-    output = Output(*counts, settings["Method"], end.steepness, stop.message, trace)
-    return function.unflatten(x), cost, EXIT_FLAGS[stop.reason], output
+    return answer(stop.reason, stop.message, count)
 
 
 def _settings(options: Mapping[str, Any]) -> dict[str, Any]:

@@ -13,7 +13,12 @@ from ufldl.optimize.bookkeeping.fixed_rate import Algorithm, FixedRateRun
 from ufldl.optimize.bookkeeping.flat import FlatObjective
 from ufldl.optimize.bookkeeping.parallel import split
 from ufldl.optimize.bookkeeping.result import Callback, Result
-from ufldl.optimize.bookkeeping.settings import Schedule, number, require_learning_rate, scheduled
+from ufldl.optimize.bookkeeping.settings import (
+    Schedule,
+    non_negative,
+    number,
+    require_learning_rate,
+)
 
 YARDSTICK_ROWS = 1000  # on which the first and the last cost are measured
 
@@ -40,9 +45,17 @@ def in_epochs(
     m, rng = len(data[0]), np.random.default_rng(seed)
     yardstick = take_rows(data, np.sort(rng.choice(m, min(m, YARDSTICK_ROWS), replace=False)))
     batches = (take_rows(data, r) for _ in range(epochs) for r in minibatches(m, batch_size, rng))
-    rate, per_epoch = scheduled(learning_rate, require_learning_rate), len(split(m, batch_size))
-    steps = partial(
-        algorithm, batches=batches, alpha=lambda t: rate(t) * factor ** ((t - 1) // per_epoch)
+    per_epoch = len(split(m, batch_size))
+    run = FixedRateRun(
+        FlatObjective(objective, theta0, yardstick), epochs * per_epoch, None, callback, progress
     )
-    function = FlatObjective(objective, theta0, yardstick)
-    return FixedRateRun(function, epochs * per_epoch, None, callback, progress).take(steps, rate(1))
+
+    def alpha(t: int) -> float:
+        if callable(learning_rate):  # a schedule may start or end at 0
+            rate = non_negative("The learning rate", learning_rate(t))
+        else:
+            rate = require_learning_rate(learning_rate)
+        run.rate = max(run.rate, rate)
+        return rate * factor ** ((t - 1) // per_epoch)
+
+    return run.take(partial(algorithm, batches=batches, alpha=alpha), rate=0)

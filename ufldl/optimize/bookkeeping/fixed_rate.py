@@ -10,6 +10,7 @@ from ufldl.optimize.bookkeeping.flat import Point
 from ufldl.optimize.bookkeeping.result import Result
 from ufldl.optimize.bookkeeping.run import Reason, Run, Stop
 from ufldl.optimize.bookkeeping.verdict import judge
+from ufldl.optimize.wrappers import is_intercept
 
 TOLERANCE = 1e-5  # on the gradient, for a run to count as converged
 
@@ -67,22 +68,58 @@ class FixedRateRun(Run):
         cost, gradient = function.call(function.unflatten(theta), *batch or function.data)
         return Point(theta, cost, function.bundle(gradient))
 
-    def _diverged(self) -> Stop:
+    def _diverged(self, what: str = "Diverged") -> Stop:
         return Stop(
             Reason.FAULT,
-            f"Diverged: the learning rate {self.rate:g} is too large, so the steps overshoot. "
-            f"Try {self.rate / 10:g}.",
+            f"{what}: the learning rate {self.rate:g} is too large, so the steps overshoot. "
+            f"Try {self.rate / 10:g}.{self._on_the_inputs()}",
         )
 
+    def _on_the_inputs(self) -> str:
+        X = np.asarray(self.function.data[0] if self.function.data else 0)
+        if X.ndim < 2 or X.dtype.kind not in "iuf" or not np.abs(X).max(initial=0) > 50:
+            return ""
+        return f" The inputs reach {np.abs(X).max():.3g}, so scale them to about 1 first."
+
+    def _failure(self) -> Stop | None:
+        """A run can end lower than it began and still be useless, as when every unit has died."""
+        peak, end, idle = max(self.history), self.current.cost, self._cost_without_weights()
+        useless = end > idle - 0.02 * abs(idle)
+        if peak > (10 if useless else 100) * np.fmax(abs(self.first.cost), abs(idle)):
+            outcome = ", and the model learned nothing" * useless
+            return self._diverged(f"The cost blew up to {peak:.2g} on the way{outcome}")
+        if useless and self.noisy:
+            return Stop(
+                Reason.FAULT,
+                f"It learned next to nothing: the cost is {end:.3g}, and with every weight at zero "
+                f"it is {idle:.3g}. The learning rate {self.rate:g} may be far too small or too "
+                f"large, or the epochs too few.{self._on_the_inputs()}",
+            )
+        return None
+
+    def _cost_without_weights(self) -> float:
+        kept = [float(is_intercept(str(name))) for name in self.function.arrays]
+        theta = self.current.x * np.array(kept, dtype=object)
+        try:
+            cost = self._visit(theta, ()).cost
+        except (ValueError, ArithmeticError):  # not every cost is defined there
+            return np.nan
+        return cost if np.isfinite(cost) else np.nan
+
     def _account(self) -> Stop:
-        """What the history says about a run that did not blow up."""
+        """What the history says about a run whose cost stayed finite."""
         rounding = 1e-6 * abs(self.current.cost)
-        if not self.noisy and self.current.steepness <= TOLERANCE:
-            return Stop(Reason.LEVEL, "The gradient is zero, to tolerance.")
+        level = not self.noisy and self.current.steepness <= TOLERANCE
         if self.current.cost > self.first.cost + rounding:
-            return self._diverged()
+            return self._diverged(
+                "The cost ended higher than it began" if self.noisy else "Diverged"
+            )
         if self.noisy and np.array_equal(self.current.flattened().x, self.first.x):
             return Stop(Reason.FAULT, "No step moved theta. Is the gradient all zeros, or a stub?")
+        if (self.noisy or max(self.history) > self.first.cost) and (failure := self._failure()):
+            return failure
+        if level:
+            return Stop(Reason.LEVEL, "The gradient is zero, to tolerance.")
         if self.noisy:
             return Stop(Reason.LIMIT, "Finished every epoch. SGD does not test for a minimum.")
         later_changes = np.diff(self.history[self.iterations // 2 :])

@@ -1,12 +1,15 @@
 """An objective as the tools see it: one float64 vector in, a cost and such a vector out."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from itertools import accumulate, pairwise, starmap
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ufldl.arrays import Array, Objective, Theta, as_float, map_arrays
+
+SHORT_FLOATS = np.float16, np.float32
 
 
 class Point(NamedTuple):
@@ -34,7 +37,7 @@ class FlatObjective:
 
     def __init__(self, objective: Objective, theta: Theta, data: Sequence[Any]) -> None:
         self.objective = objective
-        self.data = [_read_only(item) for item in data]
+        self.data = [_read_only(plain(item)) for item in data]
         self.named = isinstance(theta, Mapping)
         self.arrays = self._by_name(map_arrays(as_float, theta))
         ends = [0, *accumulate(array.size for array in self.arrays.values())]
@@ -77,9 +80,9 @@ class FlatObjective:
         return _joined(self._by_name(theta)[name] for name in self.arrays)
 
     def bundle(self, theta: Theta) -> Array:
-        """Copies of theta's arrays as the entries of one, so that a formula acts on each."""
+        """theta's arrays as the entries of one, so that a formula acts on each."""
         named = self._by_name(theta)
-        parts = (np.array(named[name], like.dtype) for name, like in self.arrays.items())
+        parts = (np.asarray(named[name], like.dtype) for name, like in self.arrays.items())
         return np.fromiter(parts, dtype=object)
 
     def unflatten(self, x: Array) -> Theta:
@@ -90,6 +93,14 @@ class FlatObjective:
             for (name, like), part in zip(self.arrays.items(), parts, strict=True)
         }
         return arrays if self.named else arrays["theta"]
+
+    def nearby(self, distance: float) -> Array:
+        """The start, with entries moved by this fraction of themselves, or of 0.1 if zero."""
+        rng = np.random.default_rng(0)
+        size = np.where(np.abs(self.start) > 1e-8, np.abs(self.start), 0.1)
+        return self.start + distance * size * rng.uniform(0.5, 1, size.size) * rng.choice(
+            [-1, 1], size.size
+        )
 
     def locate(self, position: int) -> tuple[str, tuple[int, ...]]:
         """The name of the array that holds this entry of the vector, and its index there."""
@@ -115,6 +126,24 @@ class FlatObjective:
                 raise ValueError(
                     f"The gradient has shape {shape}, but {name} has shape {expected}.{hint}"
                 )
+
+
+def plain(item: Any) -> Any:
+    """A frame, a series or a masked array as an ordinary array, with NaN for what is missing."""
+    if isinstance(item, np.ma.MaskedArray):
+        return np.where(item.mask, np.nan, item.data) if item.mask.any() else item.data
+    if not hasattr(item, "to_numpy"):
+        return item
+    array = np.asarray(item)
+    if array.dtype == object and array.ndim == 2:  # numbers beside booleans, or nullable columns
+        with suppress(TypeError, ValueError):
+            return item.to_numpy(float, na_value=np.nan)
+    return array
+
+
+def in_float64(item: Any) -> Any:
+    """An array of shorter floats as float64. Anything else is left as it is."""
+    return item.astype(float) if getattr(item, "dtype", None) in SHORT_FLOATS else item
 
 
 def _parts(x: Array) -> Iterable[Array]:

@@ -9,6 +9,7 @@ import numpy as np
 from ufldl.display import Rows, Tabular
 
 SHOWN = 5
+ROUGH = "The cost has too little precision for more: is it worked out in float32, or random?"
 
 
 class Entry(NamedTuple):
@@ -19,6 +20,7 @@ class Entry(NamedTuple):
     analytic: float
     numerical: float
     ok: bool
+    doubt: float = 0  # in the measurement, where that is beyond the usual tolerance
 
     @property
     def label(self) -> str:
@@ -37,6 +39,10 @@ class GradientReport(Tabular):
     ok: bool
     message: str
     entries: list[Entry]
+
+    @property
+    def wrong(self) -> list[Entry]:
+        return [entry for entry in self.entries if not entry.ok]
 
     def __bool__(self) -> bool:
         return self.ok
@@ -58,8 +64,16 @@ def describe(entries: list[Entry], size: int, examples: int | None) -> GradientR
         if len(entries) < size:
             scope = f"in a sample of its {size} entries, and along random directions through all"
         message = f"The gradient agrees with the cost {scope}."
-        if not any(entry.analytic for entry in entries):
-            message += " But every entry is zero, as a stub's would be. Check at a random theta."
+        largest = max(max(abs(entry.analytic), abs(entry.numerical)) for entry in entries)
+        doubt = float(np.median([entry.doubt for entry in entries])) / (largest or 1)
+        if not largest:
+            message += " But every entry is zero, as a stub's would be."
+        elif doubt > 0.1:
+            return GradientReport(
+                False, f"Cannot tell whether the gradient is right. {ROUGH}", entries
+            )
+        elif doubt > 1e-4:
+            message += f" That is only to within {doubt:.0e} of its largest entry. {ROUGH}"
         return GradientReport(True, message, entries)
     place, group = _place(wrong, entries)
     sentences = [

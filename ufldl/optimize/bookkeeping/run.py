@@ -1,7 +1,6 @@
 """The bookkeeping that every optimiser shares: limits, history, callback and Ctrl-C."""
 
 import math
-import sys
 import time
 from collections.abc import Callable, Generator
 from enum import Enum, auto
@@ -10,6 +9,7 @@ import numpy as np
 
 from ufldl.arrays import Array
 from ufldl.optimize.bookkeeping.flat import FlatObjective, Point
+from ufldl.optimize.bookkeeping.interrupts import Interrupted, interruptible
 from ufldl.optimize.bookkeeping.result import Callback, Result, Step
 from ufldl.optimize.bookkeeping.settings import non_negative, require_finite
 from ufldl.progress import progress_bar
@@ -51,7 +51,8 @@ class Run:
         self.history: list[float] = []
         self.seconds: list[float] = []
         self.started = time.perf_counter()
-        self.first = self.current = self.best = self.latest = function(function.start)
+        with interruptible():
+            self.first = self.current = self.best = self.latest = function(function.start)
         self.evaluations = 1
         self.hit_wall = False  # whether any trial was NaN or infinite
         require_finite(self.first.cost, "The cost")
@@ -64,19 +65,21 @@ class Run:
 
     def drive(self, method: Callable[[], Stop]) -> Stop:
         """Record the start, and run a method until it returns a Stop or raises one."""
+        stop = Stop(Reason.FAULT, "Ended by an error.")
         try:
             if not self.history:
                 self.accept(self.first)
-            return method()
-        except Stop as stop:
-            return stop.with_traceback(None)  # whose frames would keep the data in memory
+            stop = method()
+        except Stop as raised:
+            stop = raised.with_traceback(None)  # whose frames would keep the data in memory
         except KeyboardInterrupt:
             self.current = self.best
-            message = "Interrupted. The result holds the best point so far."
-            print(message, file=sys.stderr)
-            return Stop(Reason.CALLER, message)
+            stop = Stop(Reason.CALLER, "Interrupted. This is the best point so far.")
+            raise Interrupted(self.result(stop)) from None
         finally:
-            self.bar.close()
+            cost = f"Cost {self.current.cost:.5g} after {self.iterations} iterations"
+            self.bar.finish(f"{stop.message} {cost}")
+        return stop
 
     def follow(self, points: Generator[Point, None, Stop]) -> Stop:
         """Move to each point that an algorithm yields, until it returns its reason for stopping."""

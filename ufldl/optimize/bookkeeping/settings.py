@@ -28,13 +28,8 @@ def require_learning_rate(value: float) -> float:
     return number("The learning rate", value, "a positive number", lambda x: 0 < x < math.inf)
 
 
-def require_momentum(value: float) -> float:
-    return number("The momentum", value, "at least 0 and less than 1", lambda x: 0 <= x < 1)
-
-
-def scheduled(setting: float | Schedule, require: Callable[[float], float]) -> Schedule:
-    """A number or a schedule, as a schedule whose every value is checked."""
-    return lambda step: require(setting(step) if callable(setting) else setting)
+def fraction(name: str, value: float) -> float:
+    return number(name, value, "at least 0 and less than 1", lambda x: 0 <= x < 1)
 
 
 def one_of(known: tuple[str, ...], name: str, kind: str) -> str:
