@@ -11,6 +11,7 @@ from benchmarks.harness import Row, race
 from ufldl import data
 from ufldl.experiments.networks import mlp_probabilities, train_cnn, train_mlp
 from ufldl.models import cnn, mlp
+from ufldl.models.activations import SIGMOID
 from ufldl.models.metrics import accuracy
 
 
@@ -41,7 +42,7 @@ def mlp_rows(mnist) -> Iterator[Row]:
 
     seconds = race({"ufldl": ours, "plain": plain, "centred": centred}, repeats=1, warm_up=False)
     (result,) = results
-    assert accuracy(mlp_probabilities(result.theta, X).argmax(axis=1), y) == 1
+    assert accuracy(mlp_probabilities(result.theta, X, SIGMOID).argmax(axis=1), y) == 1
     for variant, work, target in (
         ("plain", "mlp to 100% on the training set", 2),
         ("centred", "the same, with PyTorch also given our change of variables", None),
@@ -89,7 +90,7 @@ def cnn_row(mnist) -> Row:
 
     seconds = race({name: partial(train, name) for name in trainers}, repeats=3, warm_up=False)
     scores = [
-        accuracy(cnn.cnn_probabilities(theta, test).argmax(axis=1), mnist.test.y)
+        accuracy(cnn.cnn_probabilities(theta, test, 2, SIGMOID).argmax(axis=1), mnist.test.y)
         for theta in trained.values()
     ]
     note = "test accuracy " + ", ".join(f"{score:.1%}" for score in scores)

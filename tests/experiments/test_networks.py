@@ -7,27 +7,28 @@ from tests.models.pytorch_values import stored
 from ufldl.data import Dataset, Split
 from ufldl.experiments import find
 from ufldl.experiments.networks import as_sigmoid_network
+from ufldl.models.activations import SIGMOID
 from ufldl.models.cnn import cnn_probabilities, initial_parameters
 from ufldl.models.mlp import forward
 
 
 def test_the_sigmoid_network_has_the_scores_of_pytorchs_tanh_network():
     case, mean = stored("tanh"), np.arange(5.0)
-    scores = forward(as_sigmoid_network(case.theta, mean), case.X + mean)[-1]
+    scores = forward(as_sigmoid_network(case.theta, mean), case.X + mean, SIGMOID)[-1]
     np.testing.assert_allclose(scores, case.scores, atol=1e-12)
 
 
 def test_cnn_probabilities_are_pytorchs_in_every_block():
     case = stored("cnn, p = 3")
     expected = np.exp(case.scores) / np.exp(case.scores).sum(axis=1, keepdims=True)
-    P = cnn_probabilities(case.theta, np.tile(case.X, (15, 1, 1)), p=3)
+    P = cnn_probabilities(case.theta, np.tile(case.X, (15, 1, 1)), 3, SIGMOID)
     np.testing.assert_allclose(P, np.tile(expected, (15, 1)))
 
 
 def test_cnn_probabilities_never_hold_all_the_patches():
     images = np.zeros((4000, 28, 28), np.float32)
     tracemalloc.start()
-    cnn_probabilities(initial_parameters((28, 28), 10, F=2), images)
+    cnn_probabilities(initial_parameters((28, 28), 10, F=2), images, 2, SIGMOID)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 4000 * 400 * 81 * 4 / 2

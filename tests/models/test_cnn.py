@@ -2,14 +2,22 @@ import numpy as np
 import pytest
 
 from tests.models.pytorch_values import assert_same_values, stored
-from ufldl.models.cnn import cnn_cost, cnn_forward, initial_parameters
+from ufldl.models.activations import SIGMOID
+from ufldl.models.cnn import cnn_cost, cnn_forward, cnn_probabilities, initial_parameters
 
 
 @pytest.mark.parametrize("p", [2, 3])
 def test_agrees_with_pytorch(p):
     case = stored(f"cnn, p = {p}")
     assert_same_values(cnn_cost(case.theta, case.X, case.y, p), (case.cost, case.gradient))
-    np.testing.assert_allclose(cnn_forward(case.theta, case.X, p)[-1], case.scores)
+    np.testing.assert_allclose(cnn_forward(case.theta, case.X, p, SIGMOID)[-1], case.scores)
+
+
+@pytest.mark.parametrize("predict", [cnn_forward, cnn_probabilities])
+def test_a_bare_theta_has_no_default_activation(predict):
+    case = stored("cnn, p = 2")
+    with pytest.raises(TypeError, match="activation"):
+        predict(case.theta, case.X, 2)
 
 
 def test_float32_stays_float32():

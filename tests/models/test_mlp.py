@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -106,3 +108,14 @@ def test_initial_parameters_are_seeded_and_have_the_stated_variance():
 def test_impossible_sizes_are_refused(sizes):
     with pytest.raises(ValueError, match="two or more positive"):
         initial_parameters(sizes)
+
+
+def test_a_bare_theta_has_no_default_activation():
+    case = stored("ReLU")
+    with pytest.raises(TypeError, match="activation"):
+        forward(case.theta, case.X)
+
+
+@pytest.mark.parametrize("activation", [SIGMOID, TANH, RELU], ids=lambda a: a.name)
+def test_activations_can_be_pickled(activation):
+    assert pickle.loads(pickle.dumps(activation)) == activation

@@ -23,7 +23,7 @@ def mlp(dataset: Dataset) -> Outcome:
     train, test = dataset.train, dataset.test
     start = initial_parameters([train.X.shape[1], HIDDEN_UNITS, len(dataset.class_names)])
     result = train_mlp(start, train.X, train.y)
-    P, P_test = (mlp_probabilities(result.theta, split.X) for split in (train, test))
+    P, P_test = (mlp_probabilities(result.theta, split.X, SIGMOID) for split in (train, test))
     weights = result.theta["W1"].T[:100].reshape(-1, *dataset.image_shape)
     return classifier_outcome(dataset, result, weights, P, P_test)
 
@@ -33,7 +33,9 @@ def cnn(dataset: Dataset) -> Outcome:
     train, test = (s.X.reshape(-1, *dataset.image_shape) for s in (dataset.train, dataset.test))
     start = cnn_model.initial_parameters(dataset.image_shape, len(dataset.class_names))
     result = train_cnn(start, train, dataset.train.y)
-    P, P_test = (cnn_model.cnn_probabilities(result.theta, images) for images in (train, test))
+    P, P_test = (
+        cnn_model.cnn_probabilities(result.theta, images, 2, SIGMOID) for images in (train, test)
+    )
     return classifier_outcome(dataset, result, result.theta["W1"], P, P_test)
 
 
@@ -71,7 +73,7 @@ def as_sigmoid_network(theta: Parameters, mean: Array) -> Parameters:
     }
 
 
-def mlp_probabilities(theta: Parameters, X: Array, activation: Activation = SIGMOID) -> Array:
+def mlp_probabilities(theta: Parameters, X: Array, activation: Activation) -> Array:
     return softmax_probabilities(in_blocks(lambda rows: forward(theta, rows, activation)[-1], X))
 
 

@@ -21,6 +21,26 @@ class Activation:
     slope: Callable[[Array], Array] = field(repr=False)
 
 
-SIGMOID = Activation("sigmoid", sigmoid, slope=lambda a: a * (1 - a))
-TANH = Activation("tanh", np.tanh, slope=lambda a: 1 - a**2)
-RELU = Activation("ReLU", lambda z: np.maximum(z, 0), slope=lambda a: (a > 0).astype(a.dtype))
+def sigmoid_slope(a: Array) -> Array:
+    return a * (1 - a)
+
+
+def tanh(z: Array) -> Array:
+    return np.tanh(z)
+
+
+def tanh_slope(a: Array) -> Array:
+    return 1 - a**2
+
+
+def relu(z: Array) -> Array:
+    return np.maximum(z, 0)
+
+
+def relu_slope(a: Array) -> Array:
+    return (a > 0).astype(a.dtype)
+
+
+SIGMOID = Activation("sigmoid", sigmoid, sigmoid_slope)
+TANH = Activation("tanh", tanh, tanh_slope)
+RELU = Activation("ReLU", relu, relu_slope)

@@ -22,7 +22,11 @@ BLOCK_ROWS = 64
 def initial_parameters(
     image_shape: tuple[int, ...], K: int, F: int = 20, k: int = 9, p: int = 2, seed: int = 0
 ) -> Parameters:
-    """F random k by k filters, and a random classifier of their maps pooled p by p."""
+    """F random k by k filters, and a random classifier of their maps pooled p by p.
+
+    image_shape: (H, W).  K: the number of classes.  seed: sets the random weights.
+    The result is theta.
+    """
     R, C = (side - k + 1 for side in image_shape)
     classifier = mlp.initial_parameters([F * (R // p) * (C // p), K], seed)
     rng = np.random.default_rng([seed, 1])  # a stream apart from the classifier's
@@ -36,11 +40,12 @@ def initial_parameters(
 
 @checked(convolutional_layers)
 def cnn_forward(
-    theta: Parameters, images: Array, p: int = 2, activation: Activation = SIGMOID
+    theta: Parameters, images: Array, p: int, activation: Activation
 ) -> tuple[Array, Array, Array]:
     """The maps after the activation (m, F, R, C), the features (m, n) and the scores (m, K).
 
     theta: W1 (F, k, k), b1 (F,), W2 (n, K), b2 (K,).  images: (m, H, W).  p: the pool's size.
+    activation: the one that theta is trained with.
     An example's features are its mean-pooled maps, flattened in NumPy's usual order.
     """
     Z = convolve(images, theta["W1"]) + theta["b1"][:, None, None]  # (m, F, R, C)
@@ -57,7 +62,7 @@ def cnn_cost(
 
     theta: W1 (F, k, k), b1 (F,), W2 (n, K), b2 (K,).  images: (m, H, W).  p: the pool's size.
     y: (m,) labels, 0 to K - 1.  The gradient is a dict with theta's names and shapes.
-    The scores are those of cnn_forward. There is no loop over the images.
+    The scores are those of cnn_forward, with this activation. There is no loop over the images.
     """
     A, features, scores = cnn_forward(theta, images, p, activation)
     m, F, R, C = A.shape
@@ -72,9 +77,10 @@ def cnn_cost(
     }
 
 
-def cnn_probabilities(
-    theta: Parameters, images: Array, p: int = 2, activation: Activation = SIGMOID
-) -> Array:
-    """The (m, K) probabilities of the classes, for any number of (m, H, W) images."""
+def cnn_probabilities(theta: Parameters, images: Array, p: int, activation: Activation) -> Array:
+    """The (m, K) probabilities of the classes, for any number of (m, H, W) images.
+
+    theta, p, activation: the parameters, and the pool size and activation that trained them.
+    """
     scores = in_blocks(lambda few: cnn_forward(theta, few, p, activation)[-1], images, BLOCK_ROWS)
     return softmax_probabilities(scores)

@@ -19,6 +19,7 @@ def initial_parameters(sizes: Sequence[int], seed: int = 0) -> Parameters:
     """Random weights of variance 2 / (inputs + units), and intercepts of zero.
 
     sizes: the number of features, then of units in each layer, such as [784, 256, 10].
+    seed: sets the random weights.  The result is theta.
     """
     if len(sizes) < 2 or min(sizes) < 1:
         raise ValueError(f"sizes must be two or more positive numbers, but is {list(sizes)}.")
@@ -32,11 +33,11 @@ def initial_parameters(sizes: Sequence[int], seed: int = 0) -> Parameters:
 
 
 @checked(dense_layers)
-def forward(theta: Parameters, X: Array, activation: Activation = SIGMOID) -> list[Array]:
+def forward(theta: Parameters, X: Array, activation: Activation) -> list[Array]:
     """The list A of what each layer puts out: A[0] is X, and A[L] is the (m, K) scores.
 
     theta: W1, b1, ..., WL, bL, with Wl (inputs, units) and bl (units,).  X: (m, n) examples.
-    Every layer but the last applies activation.function.
+    activation: the one that theta is trained with. Every layer but the last applies its .function.
     There is no loop over the examples.
     """
     L = len(theta) // 2
@@ -53,7 +54,7 @@ def backward(
     """The gradient of a cost with respect to theta, as a dict with theta's names and shapes.
 
     A: the list that forward returns.  delta: (m, K), the cost's gradient with respect to A[L].
-    activation.slope takes a layer's output.
+    theta, activation: as forward was given them. activation.slope takes a layer's output.
     There is no loop over the examples.
     """
     L = len(theta) // 2
@@ -107,6 +108,7 @@ def mlp_cost(
 
     theta: W1, b1, ..., WL, bL, with Wl (inputs, units) and bl (units,).  X: (m, n) examples.
     y: (m,) labels, 0 to K - 1.  The gradient is a dict with theta's names and shapes.
+    activation: that of the hidden layers.
     The result is finite at any size of score. There is no loop over the examples.
     """
     A = forward(theta, X, activation)
