@@ -117,7 +117,7 @@ def dense_classifier(theta: Parameters, X: Array, y: Array) -> tuple[Parameters,
 def convolutional_layers(theta: Parameters, images: Array, p: int) -> tuple[Parameters, Array, int]:
     """Filters that fit the images, then one dense layer that fits their pooled maps."""
     theta, images = _network(theta, images, layers=2)
-    images_and_filters(images, theta["W1"])
+    one_channel_filters(images, theta["W1"])
     (F, k, _), W2 = theta["W1"].shape, theta["W2"]
     _one_bias_each(theta, 1, F)
     _one_bias_each(theta, 2, W2.shape[-1])
@@ -162,36 +162,93 @@ def _one_bias_each(theta: Parameters, layer: int, units: int) -> None:
 # Convolution and pooling
 
 
-def images_and_size(images: Array, k: int) -> tuple[Array, int]:
+def images_and_size(images: Array, k: int, stride: int) -> tuple[Array, int, int]:
     images = as_float(images)
-    if images.ndim != 3:
+    if images.ndim not in (3, 4):
         hint = " Give flattened images their shape, or pass one image as image[None]."
         raise ValueError(
-            f"images must have shape (m, H, W), but has shape {images.shape}."
+            f"images must have shape (m, H, W) or (m, channels, H, W), but has {images.shape}."
             + hint * (images.ndim == 2)
         )
-    tiled_maps(images.shape[1:], k, 1)
-    return images, k
+    (H, W), _, _ = tiled_maps(images.shape[-2:], k, 1)
+    if stride < 1 or (H - k) % stride or (W - k) % stride:
+        raise ValueError(f"Patches of {k} by {k}, {stride} apart, do not cover {H} by {W} exactly.")
+    return images, k, stride
 
 
-def images_and_filters(images: Array, filters: Array) -> list[Array]:
-    shape = np.shape(filters)
-    if len(shape) != 3 or shape[1] != shape[2]:
-        hint = " For one filter, pass filter[None]." * (len(shape) == 2)
-        raise ValueError(f"filters must have shape (F, k, k), but has shape {shape}.{hint}")
-    return _one_float_type(images_and_size(images, shape[1])[0], filters)
-
-
-def images_and_maps(images: Array, delta: Array) -> tuple[Array, Array]:
-    """Some square filters could have made maps of delta's shape."""
-    images, delta = images_and_size(images, 1)[0], as_float(delta)
-    m, H, W = images.shape
-    if delta.ndim != 4 or len(delta) != m or not 0 <= H - delta.shape[2] == W - delta.shape[3]:
+def images_and_filters(images: Array, filters: Array, stride: int) -> tuple[Any, ...]:
+    shape, channels = np.shape(filters), np.shape(images)[1:-2]
+    if len(shape) < 3 or shape[1:] != (*channels, shape[-1], shape[-1]):
         raise ValueError(
-            f"Shape {delta.shape} cannot be the maps of images of shape {images.shape}: "
-            f"expected ({m}, F, {H + 1} - k, {W + 1} - k)."
+            f"For images of shape {np.shape(images)}, filters must have shape "
+            f"(F, {''.join(f'{n}, ' for n in channels)}k, k), but has shape {shape}."
+            + " For one filter, pass filter[None]."
+            * (len(shape) == 2)
         )
-    return images, delta
+    return *_one_float_type(images_and_size(images, shape[-1], stride)[0], filters), stride
+
+
+def images_and_maps(images: Array, delta: Array, stride: int) -> tuple[Any, ...]:
+    """Some square filters could have made maps of delta's shape."""
+    images, delta = images_and_size(images, 1, 1)[0], as_float(delta)
+    sizes = {a - stride * (b - 1) for a, b in zip(images.shape[-2:], delta.shape[2:], strict=False)}
+    if delta.ndim != 4 or len(delta) != len(images) or len(sizes) != 1 or min(sizes) < 1:
+        raise ValueError(
+            f"Shape {delta.shape} cannot be the maps of images of shape {images.shape}, "
+            f"from square filters at a stride of {stride}."
+        )
+    return images, delta, stride
+
+
+def one_channel_filters(images: Array, filters: Array) -> tuple[Array, ...]:
+    return images_and_filters(_one_channel(images), filters, 1)[:2]
+
+
+def one_channel_maps(images: Array, delta: Array) -> tuple[Array, ...]:
+    return images_and_maps(_one_channel(images), delta, 1)[:2]
+
+
+def _one_channel(images: Array) -> Array:
+    if np.ndim(images) == 4:
+        raise ValueError(f"images must have shape (m, H, W), but has shape {np.shape(images)}.")
+    return images
+
+
+def filters_and_maps(filters: Array, delta: Array) -> list[Array]:
+    if (np.ndim(filters), np.ndim(delta)) != (4, 4) or len(filters) != np.shape(delta)[1]:
+        raise ValueError(
+            "filters and delta must have shapes (F, channels, k, k) and (m, F, R, C), "
+            f"but have {np.shape(filters)} and {np.shape(delta)}."
+        )
+    return _one_float_type(filters, delta)
+
+
+def pooled_maps(maps: Array, delta: Array, p: int) -> tuple[Any, ...]:
+    *others, R, C = maps_and_size(maps, p)[0].shape
+    if np.shape(delta) != (pooled := (*others, R // p, C // p)):
+        raise ValueError(f"delta must have shape {pooled}, but has shape {np.shape(delta)}.")
+    return *_one_float_type(maps, delta), p
+
+
+def flat_input(X: Array) -> Array:
+    if np.ndim(X) != 2:
+        raise ValueError("It takes rows, of shape (m, n). Put Flatten() before it.")
+    return X
+
+
+def image_input(X: Array) -> Array:
+    if np.ndim(X) != 4:
+        raise ValueError(
+            "It takes images, of shape (m, channels, H, W). It must come before Flatten(), and "
+            "rows of pixels need their shape, as in X.reshape(-1, 28, 28)."
+        )
+    return X
+
+
+def whole_numbers(least: int, **settings: Any) -> None:
+    for name, value in settings.items():
+        if not isinstance(value, int | np.integer) or value < least:
+            raise ValueError(f"{name} must be a whole number, at least {least}, not {value!r}.")
 
 
 def maps_and_size(maps: Array, p: int) -> tuple[Array, int]:

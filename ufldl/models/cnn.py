@@ -8,6 +8,7 @@ import numpy as np
 
 from ufldl.arrays import Array, Parameters
 from ufldl.models import mlp
+from ufldl.models._blocks import averaged, blockwise
 from ufldl.models._checks import checked, convolutional_classifier, convolutional_layers, tiled_maps
 from ufldl.models.activations import SIGMOID, Activation
 from ufldl.models.convolution import convolve, filter_gradient, mean_pool, mean_pool_gradient
@@ -55,6 +56,7 @@ def cnn_forward(
 
 
 @checked(convolutional_classifier)
+@blockwise(averaged)
 def cnn_cost(
     theta: Parameters, images: Array, y: Array, p: int = 2, activation: Activation = SIGMOID
 ) -> tuple[float, Parameters]:

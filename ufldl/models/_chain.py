@@ -1,0 +1,116 @@
+"""Calling the layers of a list, so that whatever goes wrong names the layer and the shapes."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from ufldl.arrays import Array, Parameters, as_float, labels_below, one_per_example
+from ufldl.models.activations import Activation
+from ufldl.models.layers import Backward, Elementwise, Layer, Noise
+
+Layers = Sequence[Any]
+"""Layers, in order. An activation, such as RELU, counts as one."""
+
+
+def apply(
+    layer: Layer, number: int, X: Array, parameters: Parameters, rng: Generator | None
+) -> tuple[Array, Backward]:
+    """layer.forward(X, **parameters). A layer of noise is also given rng, or skipped without it."""
+    if isinstance(layer, Noise) and rng is None:
+        return X, {"X": lambda delta: delta}
+    inputs = {"X": X, **parameters}
+    try:
+        answer = layer.forward(X, *[rng] * isinstance(layer, Noise), **parameters)
+    except (ValueError, TypeError) as error:
+        shapes = ", ".join(f"{name} of shape {array.shape}" for name, array in inputs.items())
+        raise ValueError(f"{named(layer, number)} was given {shapes}. {error}") from error
+    match answer:
+        case output, Mapping() as backward if backward.keys() == inputs.keys():
+            step = partial(_step_back, layer, number, backward)
+            return output, {name: partial(step, name, inputs[name].shape) for name in inputs}
+    raise ValueError(
+        f"{named(layer, number)} must return its output, and a dict with a function of delta "
+        f"for each of {list(inputs)}."
+    )
+
+
+def _step_back(
+    layer: Layer, number: int, backward: Backward, name: str, shape: Any, delta: Array
+) -> Array:
+    gradient = backward[name](delta)
+    if np.shape(gradient) != shape:
+        raise ValueError(
+            f"{named(layer, number)} has {name} of shape {shape}, "
+            f"but gives it a gradient of shape {np.shape(gradient)}."
+        )
+    return gradient
+
+
+def named(layer: Layer, number: int) -> str:
+    return f"Layer {number}, {label(layer)},"
+
+
+def label(layer: Any) -> str:
+    if isinstance(layer, Elementwise):
+        return layer.activation.name
+    return type(layer).__name__ if type(layer).__repr__ is object.__repr__ else repr(layer)
+
+
+def own_parameters(theta: Parameters, number: int) -> Parameters:
+    """The parameters of one layer, under the names that it gave them."""
+    end = f"_{number}"
+    return {name.removesuffix(end): array for name, array in theta.items() if name.endswith(end)}
+
+
+def with_channels(X: Array) -> Array:
+    return X[:, None] if X.ndim == 3 else X
+
+
+def layer_list(layers: Layers) -> list[Layer]:
+    if not isinstance(layers, Sequence):
+        raise TypeError(f"layers must be a list of layers, not {type(layers).__name__}.")
+    ready = [Elementwise(layer) if isinstance(layer, Activation) else layer for layer in layers]
+    for number, layer in enumerate(ready, start=1):
+        if isinstance(layer, type):
+            raise TypeError(f"Layer {number} is a class. Make one of it: {layer.__name__}(...).")
+        if not (isinstance(layer, Layer) and hasattr(layer, "forward")):
+            raise TypeError(
+                f"Layer {number} is {label(layer)}, but must be an activation, such as RELU, "
+                "or a Layer that has a method `forward`."
+            )
+    return ready
+
+
+def network_inputs(layers: Layers, theta: Parameters, X: Array) -> tuple[Any, ...]:
+    X = with_channels(as_float(X))
+    if X.ndim not in (2, 4):
+        raise ValueError(
+            f"X must have shape (m, n), (m, H, W) or (m, channels, H, W), but has shape {X.shape}."
+        )
+    return layer_list(layers), {name: np.asarray(a, X.dtype) for name, a in theta.items()}, X
+
+
+def noise_source(theta: Parameters, layers: Layers, rng: Any) -> tuple[Any, ...]:
+    layers = layer_list(layers)
+    for number, layer in enumerate(layers, start=1):
+        if isinstance(layer, Noise) and rng is None:
+            raise ValueError(
+                f"{named(layer, number)} needs random numbers. Pass rng=np.random.default_rng(0) "
+                "to train, or rng=0 to hold the noise still for a gradient check."
+            )
+    places = {str(number + 1) for number in range(len(layers))}
+    if strays := [name for name in theta if name.rpartition("_")[2] not in places]:
+        raise ValueError(f"theta holds {strays}, which belong to none of {len(layers)} layers.")
+    return theta, layers, rng
+
+
+def class_scores(scores: Array, y: Array) -> tuple[Array, Array]:
+    if scores.ndim != 2:
+        raise ValueError(
+            f"The last layer must give (m, K) scores, but gives shape {scores.shape}. "
+            "End with Flatten() and Dense(K)."
+        )
+    return scores, labels_below(scores.shape[1], one_per_example(y, scores))
