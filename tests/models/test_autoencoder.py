@@ -4,6 +4,7 @@ from numpy.testing import assert_allclose
 
 from ufldl import check_gradient
 from ufldl.models import autoencoder, mlp, softmax, stacked
+from ufldl.models.activations import SIGMOID
 from ufldl.models.autoencoder import (
     kl_penalty,
     sparse_autoencoder_cost,
@@ -96,7 +97,7 @@ def test_a_stack_is_its_parts_and_fine_tuning_improves_it(sample):
     autoencoders, features = stacked.pretrain(X, [30, 20], max_iter=30)
     classifier = softmax.fit(features, y)
     theta = stacked.stack(autoencoders, classifier.theta)
-    scores = mlp.forward(theta, X)[-1]
+    scores = mlp.forward(theta, X, SIGMOID)[-1]
     probabilities = classifier.predict_proba(features)
     assert_allclose(softmax.softmax_probabilities(scores), probabilities, atol=1e-4)
     tuned = stacked.fine_tune(theta, X, y, max_iter=60).theta

@@ -9,6 +9,7 @@ from ufldl.data import Dataset, Split
 from ufldl.data.patches import remove_brightness, sample_patches, squash, to_grey, unit_length
 from ufldl.experiments.outcome import Outcome
 from ufldl.models import autoencoder, mlp, pca, rica, softmax, stacked
+from ufldl.models.activations import SIGMOID
 from ufldl.models.filters import random_filters
 from ufldl.models.metrics import accuracy
 from ufldl.models.self_taught import extract_features, pixel_filters
@@ -180,4 +181,4 @@ def _concentration(W: Array) -> float:
 
 
 def _accuracy(theta: Parameters, split: Split) -> float:
-    return accuracy(mlp.forward(theta, split.X)[-1].argmax(axis=1), split.y)
+    return accuracy(mlp.forward(theta, split.X, SIGMOID)[-1].argmax(axis=1), split.y)

@@ -22,7 +22,7 @@ from ufldl.classroom.mistakes import (
     times,
 )
 from ufldl.classroom.random_inputs import labels, numbers, widths
-from ufldl.models.activations import RELU, SIGMOID, TANH
+from ufldl.models.activations import RELU, SIGMOID, TANH, Activation
 from ufldl.models.mlp import backward, forward, mlp_cost, mlp_cost_loop
 from ufldl.optimize.wrappers import is_intercept
 
@@ -44,7 +44,7 @@ def forward_inputs(rng: Generator, m: int, hidden: int = 1) -> tuple[Parameters,
 
 def backward_inputs(rng: Generator, m: int, hidden: int = 1) -> tuple[Any, ...]:
     theta, X = forward_inputs(rng, m, hidden)
-    A = forward(theta, X)
+    A = forward(theta, X, SIGMOID)
     return theta, [layer.round(2) for layer in A], numbers(rng, *A[-1].shape)
 
 
@@ -54,12 +54,16 @@ def large_scores(rng: Generator, m: int) -> tuple[Parameters, Array, Array]:
     return theta, X, y
 
 
-def other_networks(inputs: Callable[..., tuple[Any, ...]]) -> list[EdgeCase]:
+def other_networks(inputs: Callable[..., tuple[Any, ...]], *usual: object) -> list[EdgeCase]:
     """The inputs again, with other numbers of layers and with other activations."""
     depth = "The number of layers L is len(theta) // 2. Does each step use its own layer's arrays?"
     return [
-        EdgeCase("with three hidden layers", partial(inputs, hidden=3), cause=depth),
-        EdgeCase("with no hidden layer", partial(inputs, hidden=0), cause=depth),
+        EdgeCase(
+            "with three hidden layers", _followed_by(partial(inputs, hidden=3), *usual), cause=depth
+        ),
+        EdgeCase(
+            "with no hidden layer", _followed_by(partial(inputs, hidden=0), *usual), cause=depth
+        ),
         *(
             EdgeCase(
                 f"with {activation.name} units",
@@ -72,8 +76,8 @@ def other_networks(inputs: Callable[..., tuple[Any, ...]]) -> list[EdgeCase]:
     ]
 
 
-def _followed_by(inputs: Callable[..., tuple[Any, ...]], argument: object) -> Inputs:
-    return lambda rng, m: (*inputs(rng, m), argument)
+def _followed_by(inputs: Callable[..., tuple[Any, ...]], *arguments: object) -> Inputs:
+    return lambda rng, m: (*inputs(rng, m), *arguments)
 
 
 Result = tuple[float, Parameters]
@@ -81,7 +85,10 @@ Result = tuple[float, Parameters]
 
 def with_activation(**changes: Any) -> Function:
     """An imitation whose sigmoid has another function or another slope."""
-    return lambda reference, *args: reference(*args, activation=replace(SIGMOID, **changes))
+    changed = replace(SIGMOID, **changes)
+    return lambda f, *args: f(
+        *(a for a in args if not isinstance(a, Activation)), activation=changed
+    )
 
 
 ACTIVATION_MISTAKES = [
@@ -161,11 +168,11 @@ EXERCISES = [
     ),
     Exercise(
         forward,
-        forward_inputs,
+        _followed_by(forward_inputs, SIGMOID),
         section="The forward pass",
         points=2,
         vectorized=True,
-        edge_cases=other_networks(forward_inputs),
+        edge_cases=other_networks(forward_inputs, SIGMOID),
         mistakes=[
             Mistake("unknown", "The last layer has no activation.", _squashed_scores),
             Mistake(
@@ -176,7 +183,7 @@ EXERCISES = [
             Mistake(
                 "unknown",
                 "The intercepts are not added.",
-                lambda reference, theta, X: reference(scale_named(theta, 0, is_intercept), X),
+                lambda f, theta, *rest: f(scale_named(theta, 0, is_intercept), *rest),
             ),
         ],
         hints=[
