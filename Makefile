@@ -1,5 +1,6 @@
 # Each target sets up what it needs in .venv. The README has the commands for conda and Windows.
 PYTHON ?= python3
+FROM := notebooks
 BIN := .venv/bin
 
 .PHONY: run lab test quick test-long lint lessons docs benchmark dist
@@ -10,7 +11,8 @@ run: .venv/has-base
 	$(BIN)/ufldl run softmax
 
 lab: .venv/has-notebooks
-	$(BIN)/jupyter lab --notebook-dir notebooks --LabApp.default_url=/lab/tree/00_start_here.ipynb
+	$(BIN)/ufldl init my-course --from "$(FROM)"
+	$(BIN)/jupyter lab --notebook-dir my-course --LabApp.default_url=/lab/tree/00_start_here.ipynb
 
 test: .venv/has-test
 	@$(BIN)/ufldl download || echo "Going on without full MNIST."

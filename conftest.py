@@ -1,7 +1,9 @@
 """Makes plain `pytest` validate the lessons with nbval. See docs/validation.md."""
 
 import os
-from functools import cache
+import re
+from decimal import Decimal
+from functools import cache, partial
 from pathlib import Path
 
 import pytest
@@ -10,6 +12,9 @@ from nbval.plugin import IPyNbCell, IPyNbFile
 from ufldl import data
 
 collect_ignore = ["notebooks/exercises"]
+
+DRIFTING = re.compile(r"(?<=≈) *-?\d+(?:,\d{3})*(?:\.\d+)?(?:e[-+]\d+)?")
+DRIFT = 3  # in the last printed digit, unless a cell's metadata gives another "drift"
 
 LEFT_OUT = (
     "Full MNIST is missing, so the lessons ran on the sample and the comparison with their "
@@ -31,13 +36,16 @@ def pytest_configure(config):
 
 def pytest_collectstart(collector):
     if isinstance(collector, IPyNbFile):
-        collector.skip_compare += ("stderr",)
+        collector.skip_compare += ("stderr", "text/html", "text/markdown")  # plain text says it all
         collector.add_marker(pytest.mark.slow)
 
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_call(item):
-    if not isinstance(item, IPyNbCell) or has_full_mnist():
+    if not isinstance(item, IPyNbCell):
+        return (yield)
+    if has_full_mnist():
+        item.compare_outputs = partial(compare_allowing_drift, item)
         return (yield)
     item.options["check"] = False
     item.user_properties.append(("comparison", "left out"))
@@ -45,6 +53,31 @@ def pytest_runtest_call(item):
     if os.environ.get("CI") and item.cell_num == 0:  # one failure a lesson is enough
         item.raise_cell_error(f"{LEFT_OUT} In CI that is a failure.")
     return result
+
+
+def compare_allowing_drift(item, fresh, stored):
+    """nbval's comparison, once each number after ≈ that is near its stored value has become it."""
+    drift = item.cell.metadata.get("drift", DRIFT)
+    expected = (n for holder, key in texts(stored) for n in DRIFTING.findall(holder[key]))
+
+    def settled(match):
+        written = next(expected, match[0])
+        old, new = (Decimal(number.replace(",", "")) for number in (written, match[0]))
+        last_digit = Decimal(10) ** old.as_tuple().exponent
+        return written if abs(new - old) <= drift * last_digit else match[0]
+
+    for holder, key in texts(fresh):
+        holder[key] = DRIFTING.sub(settled, holder[key])
+    return IPyNbCell.compare_outputs(item, fresh, stored)
+
+
+def texts(outputs):
+    """Where the plain text of each output is: a dict, and its key."""
+    for output in outputs:
+        if output.get("name") == "stdout":
+            yield output, "text"
+        elif "text/plain" in output.get("data", {}):
+            yield output["data"], "text/plain"
 
 
 def pytest_terminal_summary(terminalreporter):

@@ -6,6 +6,7 @@ dependencies:
   - python=3.13
   - click>=8.2
   - matplotlib-base>=3.10
+  - nbformat>=5.9
   - numpy>=2.0
   - platformdirs>=4.2
   - requests>=2.32

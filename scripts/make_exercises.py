@@ -5,22 +5,23 @@ python scripts/make_exercises.py [LESSON...]
 
 import sys
 
-from ufldl.classroom.editions.exercise_edition import write_edition
+from ufldl.classroom.editions.exercise_edition import exercise_edition
+from ufldl.classroom.own_copy import Outcome, renew
 from ufldl.classroom.syllabus import all_lessons, find_lesson
 
 REPORTS = {
-    "written": "written",
-    "unchanged": "up to date",
-    "edited": "KEPT, because it has been edited. Move it away to get a fresh one",
+    Outcome.WRITTEN: "written",
+    Outcome.CURRENT: "up to date",
+    Outcome.OUTDATED: "KEPT, because it has been edited. Move it away to get a fresh one",
 }
 
 
 def main(queries: list[str]) -> int:
     outcomes = []
     for lesson in [find_lesson(query) for query in queries] or all_lessons():
-        outcomes.append(write_edition(lesson))
+        outcomes.append(renew(lesson.parent / "exercises" / lesson.name, exercise_edition(lesson)))
         print(f"exercises/{lesson.name}: {REPORTS[outcomes[-1]]}")
-    return int("edited" in outcomes)
+    return int(Outcome.OUTDATED in outcomes)
 
 
 if __name__ == "__main__":

@@ -10,16 +10,18 @@ import nbformat
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 from nbformat import NotebookNode
+from nbformat.v4 import new_markdown_cell
 
 from ufldl import data
-from ufldl.classroom.syllabus import all_lessons
+from ufldl.classroom.syllabus import all_lessons, lessons_folder
 from ufldl.files import write_whole
+from ufldl.notebook import WIDGET_VIEW
 
+LINK_TAG = {"tags": ["exercise-link"]}
 METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
     "language_info": {"name": "python", "pygments_lexer": "ipython3"},
 }
-WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 
 
 @click.command(help=f"{__doc__} With no NOTEBOOKS, all the lessons are refreshed.")
@@ -43,8 +45,21 @@ def refresh(path: Path) -> None:
     client.execute(
         cwd=str(path.parent), env={**os.environ, "PYTHONWARNINGS": "error::RuntimeWarning"}
     )
+    if path.resolve().parent == lessons_folder():
+        link_to_exercises(notebook, path.name)
     clean(notebook)
     write_whole(path, nbformat.writes(notebook) + "\n")
+
+
+def link_to_exercises(notebook: NotebookNode, name: str) -> None:
+    """Put the link after the lesson's opening cell and after its last, and nowhere else."""
+    first, *rest = (c for c in notebook.cells if "exercise-link" not in c.metadata.get("tags", ()))
+    link = f"[this lesson's exercise notebook](exercises/{name})"
+    top, bottom = (
+        new_markdown_cell(f"{words} {link}.", metadata=LINK_TAG)
+        for words in ("**Exercises:** write the code yourself, in", "**Your turn:** open")
+    )
+    notebook.cells = [first, top, *rest, bottom]
 
 
 def clean(notebook: NotebookNode) -> None:
@@ -56,7 +71,7 @@ def clean(notebook: NotebookNode) -> None:
         seen[cell.source] += 1
         cell.id = hashlib.sha256(f"{seen[cell.source]} {cell.source}".encode()).hexdigest()[:8]
         cell.metadata = {
-            key: cell.metadata[key] for key in ("alt", "tags") if cell.metadata.get(key)
+            key: cell.metadata[key] for key in ("alt", "drift", "tags") if cell.metadata.get(key)
         }
         if cell.cell_type == "code":
             cell.outputs = clean_outputs(cell.outputs)
@@ -66,6 +81,8 @@ def clean_outputs(outputs: list[NotebookNode]) -> list[NotebookNode]:
     """Outputs without progress bars or live widgets, and with adjacent printed text joined."""
     kept: list[NotebookNode] = []
     for output in outputs:
+        if "ufldl-still" in output.get("data", {}).get("text/html", ""):
+            continue  # it stands in for a widget, and none is kept
         if output.output_type != "stream":
             output.get("data", {}).pop(WIDGET_VIEW, None)
             kept.append(output)

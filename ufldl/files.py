@@ -27,10 +27,3 @@ def writing_whole(path: Path) -> Iterator[BinaryIO]:
 def write_whole(path: Path, contents: str | bytes) -> None:
     with writing_whole(path) as stream:
         stream.write(contents.encode() if isinstance(contents, str) else contents)
-
-
-def write_new(path: Path, contents: str | bytes) -> bool:
-    """Write the file unless something has its name already, and say whether it was written."""
-    if is_new := not (path.exists() or path.is_symlink()):
-        write_whole(path, contents)
-    return is_new

@@ -3,20 +3,39 @@
 import inspect
 import io
 import re
-from collections.abc import Callable, Iterable
+import traceback
+from base64 import b64encode
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import redirect_stdout
+from html import escape
+from importlib.util import find_spec
 from numbers import Real
 from typing import Any
 
 from IPython.core.formatters import format_display_data
 from IPython.display import display
+from matplotlib.figure import Figure
+
+WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
+
+# JupyterLab prefers a widget to the picture stored with it, even once its kernel has gone, and
+# then says "model not found". This hidden output takes the place of a widget that is not there.
+UNDERSTUDY = """<div class="ufldl-still" style="display:none">{still}</div><style>
+.jp-OutputArea-child:not(:has(.widget-vbox)):has(+ * .ufldl-still) {{display: none}}
+.jp-OutputArea-child:not(:has(.widget-vbox)) + * .ufldl-still {{display: block !important}}
+</style>"""
 
 
 def show_source(function: Callable[..., Any]) -> None:
     """Display a function's source, as it is in the package now, without its argument checks."""
-    source = re.sub(r"(?m)^ *@checked\(.*\n", "", inspect.getsource(function))
+    source = function.seal.source if hasattr(function, "seal") else inspect.getsource(function)
+    source = re.sub(r"(?m)^ *@(checked|blockwise)\(.*\n", "", source)
     # Each viewer highlights a Markdown code block in its own theme; HTML would fix the colours.
-    display({"text/markdown": f"````python\n{source}````", "text/plain": source}, raw=True)
+    # JupyterLab breaks lines anywhere, so the block gets room for its longest, and scrolls.
+    width = 0.6 * max(map(len, source.splitlines())) + 6
+    box = f'<div style="overflow:auto"><div style="min-width:{width:.0f}em">'
+    listing = f"{box}\n\n````python\n{source}````\n\n</div></div>"
+    display({"text/markdown": listing, "text/plain": source}, raw=True)
 
 
 def slider(function: Callable[..., Any], /, **choices: Iterable[Any]) -> None:
@@ -25,52 +44,101 @@ def slider(function: Callable[..., Any], /, **choices: Iterable[Any]) -> None:
         slider(draw, learning_rate=[0.01, 0.1, 1], steps=range(50))
 
     A slider steps through the values given. It starts at the argument's default if that is
-    one of them, and otherwise at the first.
+    one of them, and otherwise at the first. Where sliders cannot work, as in a saved notebook
+    or without ipywidgets, there is a still picture of that start.
     """
-    import ipywidgets  # here, so that the exercises work in a Jupyter that lacks it
-
-    parameters = inspect.signature(function).parameters
-    sliders = {
-        name: ipywidgets.SelectionSlider(**_settings(name, list(values), parameters.get(name)))
-        for name, values in choices.items()
-    }
-    frame = ipywidgets.Output()
-
-    def redraw(_change: object = None) -> None:
-        frame.outputs = _outputs_of(function, {name: s.value for name, s in sliders.items()})
-
-    redraw()  # not captured by the frame, so that an error here fails the cell
-    for control in sliders.values():
-        control.observe(frame.capture()(redraw), names="value")
-
-    bundle, _ = format_display_data(ipywidgets.VBox([*sliders.values(), frame]))
-    bundle["text/plain"] = f"Run this cell in Jupyter to get a slider for {' and '.join(choices)}."
-    display(bundle, raw=True)
+    options = {name: list(values) for name, values in choices.items()}
+    start = {name: _first_value(function, name, values) for name, values in options.items()}
+    printed, result = _call(function, start)  # an error here fails the cell
+    outputs = _as_outputs(printed, result)
+    still = _still(start, printed, result)
+    if not find_spec("ipywidgets"):
+        display(still, raw=True)
+        return
+    # Written out, since ipywidgets 7 cannot give its part of a bundle without displaying it.
+    view = {"version_major": 2, "version_minor": 0}
+    view["model_id"] = _controls(function, options, start, outputs).model_id
+    display({WIDGET_VIEW: view, **still}, raw=True)
+    display({"text/html": UNDERSTUDY.format(still=_as_html(still))}, raw=True)
 
 
-def _settings(name: str, values: list[Any], parameter: inspect.Parameter | None) -> dict[str, Any]:
+def _first_value(function: Callable[..., Any], name: str, values: list[Any]) -> Any:
     if not values:
         raise ValueError(f"The slider for {name} has no values to choose from.")
-    return {
-        "description": name,
-        "options": [(f"{v:g}" if isinstance(v, Real) else str(v), v) for v in values],
-        "index": values.index(parameter.default)
-        if parameter and parameter.default in values
-        else 0,
-        "continuous_update": False,
-        "style": {"description_width": "initial"},
-        "layout": {"width": "32em"},
+    parameter = inspect.signature(function).parameters.get(name)
+    return parameter.default if parameter and parameter.default in values else values[0]
+
+
+def _controls(
+    function: Callable[..., Any],
+    options: Mapping[str, list[Any]],
+    start: Mapping[str, Any],
+    outputs: list[dict[str, Any]],
+) -> Any:
+    """The sliders, above a frame that holds the outputs of the latest call and no others."""
+    import ipywidgets
+
+    frame = ipywidgets.Output(outputs=outputs)
+    sliders = {
+        name: ipywidgets.SelectionSlider(
+            description=name,
+            options=[(_label(value), value) for value in values],
+            index=values.index(start[name]),
+            continuous_update=False,
+            style={"description_width": "initial"},
+            layout={"width": "32em"},
+        )
+        for name, values in options.items()
     }
 
+    def redraw(_change: object) -> None:
+        try:
+            frame.outputs = _as_outputs(*_call(function, {n: s.value for n, s in sliders.items()}))
+        except Exception as error:
+            frames = error.__traceback__.tb_next.tb_next  # type: ignore[union-attr]
+            text = "".join(traceback.format_exception(type(error), error, frames))
+            frame.outputs = [{"output_type": "stream", "name": "stderr", "text": text}]
 
-def _outputs_of(function: Callable[..., Any], arguments: dict[str, Any]) -> list[dict[str, Any]]:
-    """A call's printed text and result, as notebook outputs that bypass the cell's own."""
+    for control in sliders.values():
+        control.observe(redraw, names="value")
+    return ipywidgets.VBox([*sliders.values(), frame])
+
+
+def _call(function: Callable[..., Any], arguments: Mapping[str, Any]) -> tuple[str, Any]:
     with redirect_stdout(io.StringIO()) as printed:
         result = function(**arguments)
+    return printed.getvalue(), result
+
+
+def _as_outputs(printed: str, result: Any) -> list[dict[str, Any]]:
     outputs: list[dict[str, Any]] = []
-    if printed.getvalue():
-        outputs.append({"output_type": "stream", "name": "stdout", "text": printed.getvalue()})
+    if printed:
+        outputs.append({"output_type": "stream", "name": "stdout", "text": printed})
     if result is not None:
         bundle, metadata = format_display_data(result)
         outputs.append({"output_type": "display_data", "data": bundle, "metadata": metadata})
     return outputs
+
+
+def _still(arguments: Mapping[str, Any], printed: str, result: Any) -> dict[str, str]:
+    """One call as one output. A figure gets the settings and the printed text as its caption."""
+    settings = ", ".join(f"{name} = {_label(value)}" for name, value in arguments.items())
+    caption = f"{settings}\n{printed}".rstrip()
+    if not isinstance(result, Figure):
+        return {"text/plain": caption if result is None else f"{caption}\n{result!r}"}
+    text = result.text(0.01, -0.02, caption, va="top", family="monospace", parse_math=False)
+    png = io.BytesIO()
+    result.savefig(png, format="png", bbox_inches="tight", metadata={"Software": None})
+    text.remove()
+    return {"text/plain": settings, "image/png": b64encode(png.getvalue()).decode()}
+
+
+def _as_html(still: Mapping[str, str]) -> str:
+    text = escape(still["text/plain"])
+    if "image/png" in still:
+        return f'<img alt="{text}" src="data:image/png;base64,{still["image/png"]}">'
+    return f"<pre>{text}</pre>"
+
+
+def _label(value: Any) -> str:
+    return f"{value:g}" if isinstance(value, Real) else str(value)

@@ -8,7 +8,6 @@ import pytest
 from click.testing import CliRunner
 
 from ufldl import data
-from ufldl.classroom.syllabus import lessons_folder
 from ufldl.cli import main
 from ufldl.experiments import least_squares
 from ufldl.models.metrics import rms_error
@@ -98,7 +97,8 @@ def test_init_copies_the_course_and_overwrites_nothing(tmp_path):
     mine, lost = tmp_path / "exercises/00_start_here.ipynb", tmp_path / "00_start_here.ipynb"
     assert mine.exists()
     mine.write_text("my work")
+    first = lost.read_bytes()
     lost.unlink()
     assert "Copied 1 " in ufldl("init", tmp_path).stdout
     assert mine.read_text() == "my work"
-    assert lost.read_bytes() == (lessons_folder() / lost.name).read_bytes()
+    assert lost.read_bytes() == first

@@ -9,6 +9,7 @@ import pytest
 
 from scripts.refresh_lessons import clean
 from tests.lessons.reading import LESSONS, MATHS, cells, links, outputs, printed, prose, read, tags
+from ufldl.classroom.editions.lesson import Lesson
 
 MACHINE_PATH = re.compile(
     r"(?<![\w.:/])/(home|Users|tmp|work|root|opt|var)/|site-packages|\b[A-Z]:\\"
@@ -19,6 +20,7 @@ UNPORTABLE = re.compile(
     r"|\\begin\{(align|equation|eqnarray|gather)\*?\}"
     r"|(?<!\\)\\[{}|,;!]"
 )
+TAGS = {"setup", "exercise", "solution", "question", "self-study", "exercise-link"}
 
 
 @pytest.fixture(params=LESSONS, ids=lambda path: path.stem)
@@ -43,7 +45,7 @@ def test_every_cell_was_run_once_from_top_to_bottom(lesson):
 
 def test_no_cell_is_excused_from_validation(lesson):
     for cell in read(lesson).cells:
-        assert tags(cell) <= {"setup", "exercise", "solution", "question"}
+        assert tags(cell) <= TAGS
         assert not re.search("NBVAL_|PYTEST_VALIDATE", cell.source)
 
 
@@ -78,6 +80,7 @@ def test_its_maths_is_portable(lesson):
         for maths in MATHS.finditer(text):
             assert not UNPORTABLE.search(maths[0]), maths[0]
             assert maths[0].count("{") == maths[0].count("}"), maths[0]
+            assert r"\qquad" not in maths[0], f"Stack these, to fit a phone: {maths[0]}"
             if maths[0].startswith("$$"):
                 before, after = "\n\n" + text[: maths.start()], text[maths.end() :] + "\n\n"
                 assert before.rstrip(" ").endswith("\n\n") and after.startswith("\n\n"), maths[0]
@@ -92,6 +95,24 @@ def test_its_links_resolve(lesson):
 def test_it_links_to_the_next_lesson(lesson):
     for following in LESSONS[LESSONS.index(lesson) + 1 :][:1]:
         assert following.name in links(lesson)
+
+
+def test_it_links_to_its_exercises_at_the_top_and_the_bottom(lesson):
+    all_cells = read(lesson).cells
+    linking = [n for n, cell in enumerate(all_cells) if "exercise-link" in tags(cell)]
+    assert linking == [1, len(all_cells) - 1], f"Run: python scripts/refresh_lessons.py {lesson}"
+    assert all(f"](exercises/{lesson.name})" in all_cells[n].source for n in linking)
+
+
+def test_it_has_three_exercises_of_its_own(lesson):
+    assert len(Lesson(lesson).tasks) >= 3 or lesson == LESSONS[0]
+    assert {task.exercise.lesson for task in Lesson(lesson).tasks.values()} == {lesson.stem}
+
+
+def test_each_figure_says_in_words_what_it_shows(lesson):
+    for cell in cells(lesson, "code"):
+        if any("image/png" in output.get("data", {}) for output in cell.outputs):
+            assert len(cell.metadata.get("alt", "").split()) > 3, cell.source
 
 
 def test_it_opens_with_a_title_and_one_setup_cell(lesson):

@@ -37,9 +37,9 @@ def test_outputs_are_clean_and_the_same_every_time(tmp_path, mnist):
     assert first.read_bytes() == second.read_bytes()
 
     notebook = nbformat.read(first, as_version=4)
-    text, invitation, figure = notebook.cells[0].outputs
+    text, still, figure = notebook.cells[0].outputs
     assert text.text == "one\ntwo\n"
-    assert set(invitation.data) == {"text/plain"}
+    assert set(still.data) == {"text/plain", "image/png"} and still.data["text/plain"] == "a = 1"
     assert set(figure.data) == {"text/plain", "image/png"}
     assert notebook.cells[0].metadata == {"tags": ["setup"]}
     assert set(notebook.metadata) == {"kernelspec", "language_info"}

@@ -44,10 +44,10 @@ def write(path, *cells):
     nbformat.write(new_notebook(cells=list(cells)), path)
 
 
-def cell(source, stdout=None, shown=None):
+def cell(source, stdout=None, shown=None, **metadata):
     outputs = [new_output("stream", text=stdout)] if stdout else []
     outputs += [new_output("display_data", data=shown)] if shown else []
-    return new_code_cell(source, execution_count=1, outputs=outputs)
+    return new_code_cell(source, execution_count=1, outputs=outputs, metadata=metadata)
 
 
 @pytest.mark.slow
@@ -64,10 +64,9 @@ def test_changing_one_stored_accuracy_fails_that_cell_alone(project, mnist):
 
 @pytest.mark.slow
 def test_times_figures_and_progress_are_ignored_and_nothing_else(project, mnist):
-    invitation = {"text/plain": "Run this cell in Jupyter to get a slider for a."}
+    invitation = {"text/plain": "a = 1\n1"}
     old_figure = {"text/plain": "<Figure size 1x1 with 1 Axes>", "image/png": "AAAA"}
-    old_source = {"text/markdown": "````python\ndef f():\n    return 1\n````"}
-    old_source["text/plain"] = "def f():\n    return 1\n"
+    old_source = {"text/markdown": "a listing", "text/plain": "def f():\n    return 1\n"}
     imports = "import sys, numpy as np\nfrom ufldl import plots\nfrom ufldl.notebook import *"
     passing = [
         cell(imports),
@@ -76,8 +75,16 @@ def test_times_figures_and_progress_are_ignored_and_nothing_else(project, mnist)
         cell("print('50%|#####', file=sys.stderr)"),
         cell("slider(lambda a: print(a), a=[1, 2])", shown=invitation),
         cell("def f():\n    return 1\nshow_source(f)", shown=old_source),
+        cell("print('≈92.9%, ≈-1,003 and ≈9.9e-05')", "≈92.6%, ≈-1,000 and ≈1.0e-04\n"),
+        cell("print('≈0.35')", "≈0.25\n", drift=10),
+        cell("print('x', file=sys.stderr)\n'≈ 9.9'", shown={"text/plain": "'≈10.1'"}),
     ]
     failing = [
+        cell("print('≈93.0%')", "≈92.6%\n"),
+        cell("print('≈0.36')", "≈0.25\n", drift=10),
+        cell("print('≈92.6% in 21 steps')", "≈92.6% in 20 steps\n"),
+        cell("print('≈0.9 ≈0.1')", "≈0.1 ≈0.9\n"),
+        cell("print('≈nan')", "≈0.1\n"),
         cell("def f():\n    return 2\nshow_source(f)", shown=old_source),
         cell("print('cost 0.25 in 2 s')", "cost 0.26 in 2 s\n"),
         cell("print('something new')"),

@@ -87,6 +87,7 @@ class Exercise:
     twins: Sequence[Function] = ()  # other solutions, which count as calling the reference
     parts: Sequence[str] = ()  # names for the values of a tuple that is not (cost, gradient)
     tolerance: float = 1e-5  # relative
+    starter: Function | None = None  # faulty code, whose body the learner is given to repair
 
     def __post_init__(self) -> None:
         for solution in (self.reference, *self.twins):

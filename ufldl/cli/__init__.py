@@ -7,6 +7,7 @@ import click
 from ufldl.cli.classroom import assign, grade
 from ufldl.cli.download import download
 from ufldl.cli.init import init
+from ufldl.cli.progress import progress
 from ufldl.cli.run import run
 from ufldl.data import DataError
 
@@ -21,7 +22,7 @@ class _PlainErrors(click.Group):
             raise click.ClickException(str(error)) from error
 
 
-@click.group(cls=_PlainErrors, commands=[assign, download, grade, init, run])
+@click.group(cls=_PlainErrors, commands=[assign, download, grade, init, progress, run])
 @click.version_option(package_name="ufldl")
 def main() -> None:
     """Learn the basics of machine learning by writing them."""

@@ -5,20 +5,37 @@ from pathlib import Path
 
 import click
 
-from ufldl.classroom.syllabus import lessons_folder
-from ufldl.files import write_new
-
 
 @click.command()
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
-def init(folder: Path) -> None:
-    """Copy the lessons and exercises into DIR. Files that are there already are left alone."""
-    course = lessons_folder()
-    notebooks = [*course.glob("*.ipynb"), *course.glob("exercises/*.ipynb")]
-    copied = sum(write_new(folder / n.relative_to(course), n.read_bytes()) for n in notebooks)
+@click.option(
+    "--update", is_flag=True, help="Renew edited notebooks too, keeping your answers and a copy."
+)
+@click.option(
+    "--from",
+    "work_in",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="Another copy of the course, whose answers are brought in.",
+)
+def init(folder: Path, update: bool, work_in: Path | None) -> None:
+    """Put the lessons and exercises in DIR. Notebooks that you have edited are left alone."""
+    from ufldl.classroom.own_copy import EARLIER, Outcome, copy_course
+
+    outcomes = dict(copy_course(folder, update, work_in))
+    remarks = {
+        Outcome.CARRIED: "is new, with any answers of yours. Your former copy is in {kept}.",
+        Outcome.SET_ASIDE: "is as it was. The other copy of it is in {kept}.",
+        Outcome.OUTDATED: "has your edits, so it is as it was, though the course has changed.",
+    }
+    copied = sum(outcome in (Outcome.WRITTEN, Outcome.CARRIED) for outcome in outcomes.values())
     click.echo(f"Copied {copied} notebooks to {folder}.")
-    if copied < len(notebooks):
-        click.echo(f"Left {len(notebooks) - copied} that were there already.")
+    if copied < len(outcomes):
+        click.echo(f"Left {len(outcomes) - copied} that were there already.")
+    for path, outcome in outcomes.items():
+        if outcome in remarks:
+            click.echo(f"{path} {remarks[outcome].format(kept=path.parent / EARLIER)}")
+    if Outcome.OUTDATED in outcomes.values():
+        click.echo(f'To renew those, keeping your answers: ufldl init "{folder}" --update')
     if missing := [name for name in ("jupyterlab", "ipywidgets", "pandas") if not find_spec(name)]:
         click.echo(f"To run them all, you also need: pip install {' '.join(missing)}")
     click.echo("Run `jupyter lab` in that folder, and open 00_start_here.ipynb.")

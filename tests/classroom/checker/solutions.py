@@ -9,6 +9,8 @@ import textwrap
 import numpy as np
 import scipy
 
+from tests.classroom.derived import derived_source
+
 _cells = itertools.count(1)
 
 
@@ -28,8 +30,12 @@ def written(source, namespace=None):
 
 
 def syntax_tree(reference):
-    """The reference's definition, without the decorators that check its arguments."""
-    tree = ast.parse(textwrap.dedent(inspect.getsource(reference)))
+    """The reference's definition, without the decorators that check its arguments.
+
+    For a sealed reference it is the worked solution.
+    """
+    source = derived_source if hasattr(reference, "seal") else inspect.getsource
+    tree = ast.parse(textwrap.dedent(source(reference)))
     tree.body[0].decorator_list = []
     return tree
 

@@ -3,41 +3,28 @@
 import ast
 import json
 import re
+import shutil
 from contextlib import closing
+from pathlib import Path
 
-import nbformat
 import pytest
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 
 from tests.classroom import small_lesson
+from tests.classroom.derived import filled_edition, solved
 from tests.classroom.small_lesson import code, write_lesson
 from ufldl.classroom.editions.assignment import source_notebook
-from ufldl.classroom.editions.exercise_edition import exercise_edition, write_edition
+from ufldl.classroom.editions.exercise_edition import exercise_edition
 from ufldl.classroom.editions.lesson import ANSWER, Lesson
 from ufldl.classroom.grading.marking import Marking
 from ufldl.classroom.grading.programs import Code
 from ufldl.classroom.grading.sandbox import Limits, Sandbox
 from ufldl.classroom.grading.uploads import Cell
+from ufldl.classroom.own_copy import Outcome, renew
 from ufldl.classroom.syllabus import all_lessons, match_name
 
 every_lesson = pytest.mark.parametrize("lesson", all_lessons(), ids=lambda path: path.stem)
-
-
-def committed(lesson):
-    return nbformat.read(lesson.parent / "exercises" / lesson.name, as_version=4)
-
-
-def test_an_edited_edition_is_never_overwritten(tmp_path):
-    lesson = write_lesson(tmp_path)
-    target = tmp_path / "exercises" / lesson.name
-    assert [write_edition(lesson), write_edition(lesson)] == ["written", "unchanged"]
-    write_lesson(tmp_path, [*small_lesson.cells(), code("added = 1")])
-    assert write_edition(lesson) == "written" and "added" in target.read_text()
-    write_lesson(tmp_path)
-    for edited in (target.read_text().replace("YOUR CODE HERE", "mine"), "not JSON"):
-        target.write_text(edited)
-        assert write_edition(lesson) == "edited" and target.read_text() == edited
 
 
 def test_links_hints_and_the_names_that_a_stub_needs(tmp_path):
@@ -76,25 +63,29 @@ def test_lessons_are_found_by_number_stem_or_word():
 
 
 @every_lesson
-def test_the_committed_edition_is_up_to_date(lesson):
-    assert committed(lesson) == exercise_edition(lesson), "run python scripts/make_exercises.py"
+def test_the_committed_edition_is_up_to_date_whatever_a_learner_has_done_in_it(lesson, tmp_path):
+    copy = Path(shutil.copy(lesson.parent / "exercises" / lesson.name, tmp_path))
+    outcome = renew(copy, exercise_edition(lesson))
+    assert outcome is Outcome.CURRENT, "run python scripts/make_exercises.py"
 
 
 def test_every_edition_has_a_lesson():
     editions = (all_lessons()[0].parent / "exercises").glob("*.ipynb")
-    assert {path.name for path in editions} <= {path.name for path in all_lessons()}
+    numbers = {path.name[:3] for path in editions if path.name[0].isdigit()}
+    assert numbers == {path.name[:3] for path in all_lessons()}  # a learner may have saved copies
 
 
 @every_lesson
 def test_the_edition_gives_nothing_away(lesson):
-    worked, edition = Lesson(lesson), committed(lesson)
+    worked, edition = Lesson(lesson), exercise_edition(lesson)
     text = re.sub(r"\s", "", "".join(cell.source for cell in edition.cells))
     for task in worked.tasks.values():
-        name, body = task.exercise.name, ast.parse(f"if 1:\n{task.stub.body}").body[0].body
+        name, body = task.exercise.name, ast.parse(f"if 1:\n{solved(task).body}").body[0].body
         steps = [ast.unparse(s) for s in body if not isinstance(s, ast.Import | ast.ImportFrom)]
         steps = [re.sub(r"\s|^return", "", step) for step in steps]
         shown = sum(len(step) for step in steps if step in text)
-        assert shown < sum(map(len, steps)) / 2, f"half of {name}, or more, is in the edition"
+        limit = 1 if task.exercise.starter else 1 / 2  # faulty code is mostly right
+        assert shown < limit * sum(map(len, steps)), f"too much of {name} is in the edition"
         assert f"show_source({name})" not in text
     for answer in ANSWER.findall("\n".join(cell.source for cell in worked.notebook.cells)):
         assert re.sub(r"\s", "", answer) not in text
@@ -107,7 +98,7 @@ def test_the_edition_gives_nothing_away(lesson):
 def test_the_references_earn_full_marks_in_every_lesson():
     with closing(Sandbox({}, [], Limits())) as sandbox:
         for lesson in all_lessons():
-            filled = exercise_edition(lesson, filled=True).cells
+            filled = filled_edition(lesson).cells
             blank = [c.source for c in exercise_edition(lesson).cells if c.cell_type == "code"]
             names = [task.exercise.name for task in Lesson(lesson).tasks.values()]
             submitted = Code([Cell(c.cell_type, c.source) for c in filled], blank, names)
@@ -121,7 +112,7 @@ def test_untouched_it_says_your_turn_and_filled_in_it_runs_to_the_end(
     lesson, tmp_path, monkeypatch
 ):
     monkeypatch.setenv("UFLDL_DATA", str(tmp_path))  # empty, so the lesson uses the sample
-    blank, filled = committed(lesson), exercise_edition(lesson, filled=True)
+    blank, filled = exercise_edition(lesson), filled_edition(lesson)
     names = [task.exercise.name for task in Lesson(lesson).tasks.values()]
     own = f"assert all(globals()[name].__module__ == '__main__' for name in {names})"
     filled.cells.append(code(own))
@@ -133,8 +124,9 @@ def test_untouched_it_says_your_turn_and_filled_in_it_runs_to_the_end(
             for stop, cell in enumerate(blank.cells):
                 client.execute_cell(cell, stop)
         report, halt = blank.cells[stop].outputs
-        assert "Your turn" in report.data["text/html"]
-        assert len(halt.traceback) == 1 and f"Your turn: write {names[0]}" in halt.traceback[0]
+        assert re.search("Your turn|Not yet", report.data["text/html"])
+        assert len(halt.traceback) == 1
+        assert re.match(f"Your turn: (write|correct) {names[0]} ", halt.traceback[0])
 
         client.nb = filled
         first = next(n for n, cell in enumerate(filled.cells) if "BEGIN SOLUTION" in cell.source)

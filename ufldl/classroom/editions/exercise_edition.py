@@ -1,31 +1,35 @@
 """The exercise edition: a lesson with blanks, hints and checkpoints, for working alone."""
 
-import hashlib
-import json
+import ast
+import importlib
 import re
 from pathlib import Path
 
-import nbformat
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from ufldl.classroom.editions.lesson import Cells, Lesson, Task
-from ufldl.files import write_whole
+from ufldl.classroom.editions.statements import Statement, statements_of
+from ufldl.classroom.registry import all_exercises
 
 PREFACE = """\
-**This is the exercise edition.** Write each function marked `YOUR CODE HERE`, then run the \
-checkpoint below it, which names any mistake that it finds. *Run All* stops at the first exercise \
-that does not pass, and the cells after it use your function. Open the hints one at a time. \
-[The worked lesson](../{name}.ipynb) has the solutions, and answers the questions.\
+**This is the exercise edition.** Write or repair each function marked `YOUR CODE HERE`, then run \
+the checkpoint below it, which names any mistake that it finds. *Run All* stops at the first \
+exercise that does not pass, and the cells after it use your function. Open the hints one at a \
+time. Save as you go: later notebooks use what you write here. \
+[The worked lesson](../{name}.ipynb) answers the questions, and has the solutions, but for the \
+gradients that are yours to derive.\
 """
 
+USE_YOUR_OWN = "from ufldl.classroom.saved_work import use_your_own"
 
-def exercise_edition(path: Path, filled: bool = False) -> NotebookNode:
-    """The edition of a lesson. `filled` puts the references in the blanks, to test the rest."""
+
+def exercise_edition(path: Path) -> NotebookNode:
+    """The edition of the lesson at this path. Each blank's metadata names its exercise."""
     lesson = Lesson(path)
 
     def task_cells(task: Task) -> Cells:
-        stub = new_code_cell(task.stub.filled if filled else task.stub.blank)
+        stub = new_code_cell(task.stub.blank, metadata={"exercise": task.exercise.name})
         return [stub, *task.hint_cells(), new_code_cell(task.checkpoint)]
 
     def link(match: re.Match[str]) -> str:
@@ -36,30 +40,33 @@ def exercise_edition(path: Path, filled: bool = False) -> NotebookNode:
 
     preface = PREFACE.format(name=lesson.name)
     notebook = lesson.rewritten(preface, task_cells, lambda ask, _: [new_markdown_cell(ask)], link)
-    notebook.metadata["ufldl"] = {"generated": _digest(notebook)}
+    _build_on_earlier_work([cell for cell in notebook.cells if cell.cell_type == "code"], lesson)
     return notebook
 
 
-def write_edition(path: Path) -> str:
-    """Bring the lesson's edition in exercises/ up to date, unless someone has edited it.
-
-    Returns "written", "unchanged" or "edited".
-    """
-    edition, target = exercise_edition(path), path.parent / "exercises" / path.name
-    if target.exists():
-        try:
-            existing = nbformat.read(target, as_version=4)
-        except (ValueError, AttributeError, nbformat.ValidationError):
-            return "edited"
-        if _digest(existing) != existing.metadata.get("ufldl", {}).get("generated"):
-            return "edited"
-        if _digest(existing) == _digest(edition):
-            return "unchanged"
-    write_whole(target, nbformat.writes(edition) + "\n")
-    return "written"
+def _build_on_earlier_work(cells: Cells, lesson: Lesson) -> None:
+    """Follow each import of an earlier lesson's exercise by a call that swaps in the learner's."""
+    bodies = [task.stub.body.split("\n") for task in lesson.tasks.values()]
+    withheld = {line.strip() for body in bodies for line in body if line.startswith("    from ")}
+    useful = sorted(line for line in withheld if _is_earlier(statements_of(line)[0], lesson))
+    preamble = [*useful, USE_YOUR_OWN]
+    for cell in cells:
+        imports = [s for s in statements_of(cell.source) if s.is_import]
+        added = [statements_of(line)[0] for line in preamble]
+        names = {name for s in imports + added if _is_earlier(s, lesson) for name in s.sets}
+        if names:
+            lines, end = cell.source.split("\n"), imports[-1].node.end_lineno if imports else 0
+            listed = ", ".join(f'"{name}"' for name in sorted(names))
+            lines[end:end] = [*preamble, "", f"use_your_own(globals(), {listed})"]
+            cell.source, preamble = "\n".join(lines), []
 
 
-def _digest(notebook: NotebookNode) -> str:
-    """Changes with any edit to a cell, but not with running the notebook."""
-    cells = [(cell.cell_type, cell.source) for cell in notebook.cells]
-    return hashlib.sha256(json.dumps(cells).encode()).hexdigest()[:16]
+def _is_earlier(statement: Statement, lesson: Lesson) -> bool:
+    """Whether this imports the reference of an earlier lesson's exercise, under its own name."""
+    node = statement.node
+    if not isinstance(node, ast.ImportFrom) or node.names[0].asname:
+        return False
+    exercise = all_exercises().get(node.names[0].name)
+    if not exercise or not "" < exercise.lesson < lesson.name:
+        return False
+    return getattr(importlib.import_module(str(node.module)), exercise.name) is exercise.reference

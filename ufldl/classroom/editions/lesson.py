@@ -4,7 +4,7 @@ import html
 import importlib
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -42,14 +42,14 @@ class Task:
 
 
 class Lesson:
-    """A lesson's cells, its tasks by cell number, and the modules beside it that it imports."""
+    """A lesson's cells, its tasks by cell number, and the modules beside it that it imports.
 
-    def __init__(self, path: Path) -> None:
-        self.path, self.name = path, path.stem
-        try:
-            self.notebook = nbformat.read(path, as_version=4)
-        except (ValueError, AttributeError, nbformat.ValidationError) as error:
-            raise ValueError(f"{path} is not a notebook that can be read.") from error
+    vary: gives the version of an exercise that is to be set.
+    """
+
+    def __init__(self, path: Path, vary: Callable[[Exercise], Exercise] = lambda same: same):
+        self.path, self.name, self._vary = path, path.stem, vary
+        self.notebook = read_notebook(path)
         self.modules = self._import_own_modules()
         self.tasks: dict[int, Task] = {}
         for number, cell in enumerate(self.notebook.cells):
@@ -62,13 +62,17 @@ class Lesson:
         task_cells: Callable[[Task], Cells],
         question_cells: Callable[[str, str], Cells],
         link: Callable[[re.Match[str]], str],
+        without: Collection[str] = (),
     ) -> NotebookNode:
-        """The lesson without outputs or answers, its exercises and questions replaced as given."""
+        """The lesson without outputs or answers, its exercises and questions replaced as given.
+
+        without: further tags whose cells are left out.
+        """
         cells: Cells = []
         for number, cell in enumerate(self.notebook.cells):
             if number in self.tasks:
                 cells += task_cells(self.tasks[number])
-            elif _tagged(cell, "solution"):
+            elif any(_tagged(cell, tag) for tag in ("solution", "exercise-link", *without)):
                 continue
             elif cell.cell_type == "code":
                 cells.append(new_code_cell(cell.source))
@@ -93,8 +97,8 @@ class Lesson:
         imported = [name for s in statements if s.is_import for name in s.sets]
         if len(imported) != 1 or len(statements) > 2:
             raise self._fault(number, "must only import one function, and show its source")
-        exercise = find_exercise(imported[0])
-        earlier = [task.exercise.reference for task in self.tasks.values()]
+        exercise = self._vary(find_exercise(imported[0]))
+        earlier = [find_exercise(task.exercise.name).reference for task in self.tasks.values()]
         for other, cell in enumerate(self.notebook.cells):
             kept = other != number and not _tagged(cell, "solution")
             if kept and any(exercise.name in s.sets for s in self._statements(other)):
@@ -102,7 +106,7 @@ class Lesson:
         lines = [f"import {module}  # defines exercises" for module in self.modules]
         lines += ["from ufldl.classroom.checkpoint import checkpoint", ""]
         checkpoint = "\n".join([*lines, f"checkpoint({exercise.name})"])
-        return Task(exercise, make_stub(exercise.reference, earlier, self._setup()), checkpoint)
+        return Task(exercise, make_stub(exercise, earlier, self._setup()), checkpoint)
 
     def _setup(self) -> set[str]:
         numbers = [n for n, cell in enumerate(self.notebook.cells) if _tagged(cell, "setup")]
@@ -134,6 +138,14 @@ class Lesson:
 
     def _fault(self, number: int, what: str) -> ValueError:
         return ValueError(f"Cell {number + 1} of {self.path.name} {what}.")
+
+
+def read_notebook(path: Path) -> NotebookNode:
+    """The notebook in a file, or a ValueError if the file holds something else."""
+    try:
+        return nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
+    except (ValueError, AttributeError, TypeError, nbformat.ValidationError) as error:
+        raise ValueError(f"{path} is not a notebook that can be read.") from error
 
 
 def _as_markdown(text: str) -> str:

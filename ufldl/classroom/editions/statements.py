@@ -4,10 +4,9 @@ import ast
 import re
 import symtable
 import warnings
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
-
-from IPython.core.inputtransformer2 import TransformerManager
 
 MAX_CELL_CHARACTERS = 200_000
 
@@ -74,14 +73,17 @@ def global_names(source: str) -> tuple[frozenset[str], frozenset[str]]:
 
 def _plain_python(cell: str) -> str:
     """The cell with IPython's magics as calls, and the body of %%time and its like as code."""
+    with suppress(SyntaxError):
+        ast.parse(cell)
+        return cell  # so the lessons can be read where Jupyter is not installed
+    from IPython.core.inputtransformer2 import TransformerManager
+
     return TransformerManager().transform_cell(re.sub(r"\A\s*%%(time|capture)\b", "# ", cell))
 
 
 def _statements(node: ast.stmt, lines: list[bytes]) -> list[Statement]:
-    if isinstance(node, ast.Import):
-        return [_statement(ast.Import([name])) for name in node.names]
-    if isinstance(node, ast.ImportFrom):
-        return [_statement(ast.ImportFrom(node.module, [name], node.level)) for name in node.names]
+    if isinstance(node, ast.Import | ast.ImportFrom):
+        return [_statement(type(node)(**vars(node) | {"names": [name]})) for name in node.names]
     decorators = getattr(node, "decorator_list", None)
     line, column = (decorators[0].lineno, 0) if decorators else (node.lineno, node.col_offset)
     *leading, last = lines[line - 1 : node.end_lineno]

@@ -7,9 +7,13 @@ import textwrap
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from types import ModuleType
+from typing import Any
 
 from ufldl.classroom.editions.statements import global_names, statements_of
-from ufldl.classroom.exercise import Function
+from ufldl.classroom.exercise import Exercise, Function
+
+UNWRITTEN = "    # YOUR CODE HERE\n    raise NotImplementedError()"
+FAULTY = "    # YOUR CODE HERE: this runs, but it is wrong. Find out why, and repair it."
 
 
 @dataclass(frozen=True)
@@ -18,47 +22,60 @@ class Stub:
     """The signature and the docstring, after the imports that they need."""
     body: str
     """The reference's body, which begins with the imports that only it needs."""
+    start: str = UNWRITTEN
+    """The body that the learner is given."""
 
     @property
     def blank(self) -> str:
-        return f"{self.head}\n    # YOUR CODE HERE\n    raise NotImplementedError()"
+        return f"{self.head}\n{self.start}"
 
     @property
     def filled(self) -> str:
-        """The answer, marked so that nbgrader turns it into `blank`."""
+        """The answer, marked for nbgrader. A sealed exercise has none, and raises."""
         return f"{self.head}\n    ### BEGIN SOLUTION\n{self.body}\n    ### END SOLUTION"
 
 
-def make_stub(reference: Function, earlier: Sequence[Function], setup: Collection[str]) -> Stub:
-    """The stub of a function. Its decorators, which check arguments, are left off.
+def make_stub(exercise: Exercise, earlier: Sequence[Function], setup: Collection[str]) -> Stub:
+    """The stub of an exercise's reference. Its decorators, which check arguments, are left off.
 
     earlier: the lesson's earlier exercises, for which the notebook has the learner's versions.
     setup: the import statements that the notebook has already run.
     """
-    function = inspect.unwrap(reference)
-    source = textwrap.dedent(inspect.getsource(function))
-    definition = ast.parse(source).body[0]
-    if not isinstance(definition, ast.FunctionDef) or not ast.get_docstring(definition):
-        raise ValueError(
-            f"{function.__name__} needs a docstring: it is all that a learner is told."
-        )
-    lines, split = source.rstrip().split("\n"), definition.body[0].end_lineno
-    head, body = "\n".join(lines[definition.lineno - 1 : split]), "\n".join(lines[split:])
 
-    module = sys.modules[function.__module__]
-    in_notebook = {f.__name__ for f in earlier if vars(module).get(f.__name__) is f}
-    in_head = global_names(head)[1] - in_notebook
-    in_body = global_names(f"{head}\n{body}")[1] - in_head - in_notebook - {function.__name__}
-    head_imports, body_imports = (_imports(names, module, setup) for names in (in_head, in_body))
-    if head_imports:
-        head = "\n".join([*head_imports, "", "", head])
-    return Stub(head, "\n".join([*(f"    {line}" for line in body_imports), body]))
+    def imports(source: str, function: Function) -> set[str]:
+        module = sys.modules[function.__module__]
+        in_notebook = {f.__name__ for f in earlier if vars(module).get(f.__name__) is f}
+        names = global_names(source)[1] - in_notebook - {exercise.name}
+        return _imports(names, module) - set(setup)
+
+    reference, starter = exercise.reference, exercise.starter
+    if not reference.__doc__:
+        raise ValueError(f"{exercise.name} needs a docstring: it is all that a learner is told.")
+    head, body = _head_and_body(reference)
+    given, start = imports(head, reference), UNWRITTEN
+    if hasattr(reference, "seal"):
+        body += "\n    raise NotImplementedError()"
+    if starter:
+        start = f"{FAULTY}\n{_head_and_body(starter)[1]}"
+        given |= imports(f"{head}\n{start}", starter)
+    withheld = sorted(imports(f"{head}\n{body}", reference) - given)
+    body = "\n".join([*(f"    {line}" for line in withheld), body])
+    return Stub("\n".join([*sorted(given), "", "", head]).lstrip(), body, start)
 
 
-def _imports(names: Iterable[str], module: ModuleType, setup: Collection[str]) -> list[str]:
+def _head_and_body(function: Function) -> tuple[str, str]:
+    """The source from `def` to the end of any docstring, and the rest."""
+    source = function.seal.source if hasattr(function, "seal") else inspect.getsource(function)
+    source = textwrap.dedent(source).rstrip()
+    definition: Any = ast.parse(source).body[0]
+    lines, first = source.split("\n"), definition.body[0]
+    split = first.end_lineno if ast.get_docstring(definition) else first.lineno - 1
+    return "\n".join(lines[definition.lineno - 1 : split]), "\n".join(lines[split:])
+
+
+def _imports(names: Iterable[str], module: ModuleType) -> set[str]:
     """Statements that give these names the meaning that they have in the module."""
     imports = [s for s in statements_of(inspect.getsource(module)) if s.is_import]
     own = {name: s.source for s in imports for name in s.sets if not s.source.startswith("from .")}
     defined = (name for name in names if name in vars(module))  # the rest are built in
-    lines = {own.get(name, f"from {module.__name__} import {name}") for name in defined}
-    return sorted(lines - set(setup))
+    return {own.get(name, f"from {module.__name__} import {name}") for name in defined}

@@ -1,0 +1,142 @@
+"""A learner's functions, read from their exercise notebooks as saved, and checked."""
+
+import __future__
+
+import _thread
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal
+
+from nbformat import NotebookNode
+
+from ufldl.classroom.checker.checking import check
+from ufldl.classroom.checker.trial import quietly
+from ufldl.classroom.editions.exercise_edition import exercise_edition
+from ufldl.classroom.editions.lesson import read_notebook
+from ufldl.classroom.editions.statements import statements_of
+from ufldl.classroom.grading.programs import Code
+from ufldl.classroom.grading.uploads import Cell
+from ufldl.classroom.registry import all_exercises, find_exercise
+from ufldl.classroom.syllabus import lessons_folder
+
+SECONDS_ALLOWED = 20.0
+
+
+@dataclass(frozen=True)
+class Standing:
+    """How one exercise stands, why if it has failed, and the names that its code defined."""
+
+    state: Literal["passed", "failed", "to_do"]
+    reason: str = ""
+    namespace: dict[str, Any] = field(default_factory=dict)
+
+
+class SavedWork:
+    """The code in a learner's notebook, beside that of the blank edition."""
+
+    def __init__(self, notebook: NotebookNode, edition: NotebookNode) -> None:
+        self.cells = [Cell(cell.cell_type, cell.source) for cell in notebook.cells]
+        self.given = [cell.source for cell in edition.cells if cell.cell_type == "code"]
+        self.given_meanings = {s.meaning for cell in self.given for s in statements_of(cell)}
+        self.code = Code(self.cells, self.given, list(blanks(edition)))
+
+    def answer_cell(self, name: str) -> str | None:
+        """The cell in which the learner has begun this exercise, if they have."""
+        for number, statement in self.code.answer(name):
+            if statement.meaning not in self.given_meanings:
+                return self.cells[number].source
+        unreadable = self.code.syntax_error(name)
+        return unreadable[0] if unreadable else None
+
+    def standing(self, name: str) -> Standing:
+        """Run the function and what it needs, but none of the lesson's cells, and check it."""
+        if self.answer_cell(name) is None:
+            return Standing("to_do")
+        if not self.code.answer(name):
+            return Standing("failed", "Python cannot read its cell.")
+        namespace: dict[str, Any] = {"__name__": "__main__"}
+        lazy_annotations = __future__.annotations.compiler_flag
+        try:
+            with _time_limit(), quietly():
+                for source in self.code.program(name).statements:
+                    exec(compile(source, f"<your {name}>", "exec", lazy_annotations), namespace)
+                report = check(namespace[name], name)
+        except (Exception, SystemExit) as error:
+            return Standing("failed", f"{type(error).__name__}: {error}")
+        if report.passed:
+            return Standing("passed", namespace=namespace)
+        return Standing("failed", report.message.removeprefix(f"{name}: ").split("\n")[0])
+
+
+def blanks(edition: NotebookNode) -> dict[str, NotebookNode]:
+    """The cells that a learner fills in, by the exercise's name."""
+    return {cell.metadata.exercise: cell for cell in edition.cells if "exercise" in cell.metadata}
+
+
+def standings(folder: Path, lesson: str, names: list[str] | None = None) -> dict[str, Standing]:
+    """How a lesson's exercises stand in the folder: those named, or else all of them in order."""
+    path, edition = folder / f"{lesson}.ipynb", _edition(lesson)
+    names = names or list(blanks(edition))
+    if not path.exists():
+        return {name: Standing("to_do") for name in names}
+    try:
+        work = SavedWork(read_notebook(path), edition)
+    except ValueError as error:
+        return {name: Standing("failed", str(error)) for name in names}
+    return {name: work.standing(name) for name in names}
+
+
+def use_your_own(namespace: dict[str, Any], *names: str) -> None:
+    """Replace our functions by yours, where those saved in this folder pass, and say which.
+
+    namespace: the notebook's `globals()`.  names: exercises of earlier lessons.
+    """
+    for name in names:
+        standing, lesson = _yours(name), find_exercise(name).lesson
+        if standing.state == "passed":
+            namespace[name] = standing.namespace[name]
+            print(f"Using your {name}, from {lesson}.")
+        else:
+            why = "does not pass yet" if standing.state == "failed" else "is not written yet"
+            print(f"Using our {name}: yours, as saved in {lesson}, {why}.")
+
+
+def _yours(name: str) -> Standing:
+    """The exercise's standing. If it passes, it calls the learner's earlier functions in turn."""
+    lesson = find_exercise(name).lesson
+    standing = standings(Path.cwd(), lesson, [name])[name]
+    for helper, exercise in all_exercises().items():
+        is_ours = standing.namespace.get(helper) is exercise.reference
+        if is_ours and exercise.lesson < lesson and (own := _yours(helper)).state == "passed":
+            standing.namespace[helper] = own.namespace[helper]
+    return standing
+
+
+@cache
+def _edition(lesson: str) -> NotebookNode:
+    return exercise_edition(lessons_folder() / f"{lesson}.ipynb")
+
+
+@contextmanager
+def _time_limit() -> Iterator[None]:
+    """Interrupt the block as Ctrl-C would, so that a saved endless loop holds up nothing else."""
+    expired = threading.Event()
+
+    def interrupt() -> None:
+        expired.set()
+        _thread.interrupt_main()
+
+    timer = threading.Timer(SECONDS_ALLOWED, interrupt)
+    timer.start()
+    try:
+        yield
+    except KeyboardInterrupt:
+        if expired.is_set():
+            raise TimeoutError(f"it had not finished after {SECONDS_ALLOWED:g} s.") from None
+        raise
+    finally:
+        timer.cancel()
