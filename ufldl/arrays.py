@@ -19,8 +19,37 @@ Objective = Callable[..., tuple[float, Theta]]
 
 def as_float(values: ArrayLike) -> Array:
     """Values as a floating-point array: float32 stays float32, and the rest becomes float64."""
-    array = np.asarray(values)
+    array = np.asarray(unmasked(values))
     return array if array.dtype == np.float32 else array.astype(np.float64, copy=False)
+
+
+def unmasked(values: Any) -> Any:
+    """The values, unless some are masked: np.asarray would use whatever lies under the mask."""
+    if isinstance(values, np.ma.MaskedArray) and np.ma.is_masked(values):
+        raise ValueError("The data has masked entries. Fill in or drop the missing values first.")
+    return values
+
+
+def is_missing(value: Any) -> bool:
+    """Whether one entry is None, blank text, or a kind of NaN, which does not equal itself."""
+    if isinstance(value, str):
+        return not value.strip()
+    equals_itself = value == value
+    return value is None or not (isinstance(equals_itself, bool | np.bool_) and equals_itself)
+
+
+def present_labels(y: ArrayLike, name: str = "y") -> Array:
+    """y as an array, once it is known to be all text or all not, with nothing missing."""
+    labels = np.asarray(unmasked(y))
+    if labels.dtype.kind in "iub" or (labels.dtype.kind == "f" and not np.isnan(labels).any()):
+        return labels
+    # NumPy turns the NaN in ["cat", NaN] into text, so a list is searched as it was given.
+    distinct = set((labels if hasattr(y, "dtype") else np.array(y, dtype=object)).ravel().tolist())
+    for label in filter(is_missing, distinct):
+        raise ValueError(f"{name} holds a missing label: {label!r}. Drop those rows.")
+    if len(kinds := {isinstance(label, str): label for label in distinct}) > 1:
+        raise ValueError(f"{name} mixes kinds of label: {kinds[False]!r} and {kinds[True]!r}.")
+    return labels
 
 
 def map_arrays(function: Callable[..., Any], theta: Theta, *others: Theta) -> Theta:
@@ -32,7 +61,7 @@ def map_arrays(function: Callable[..., Any], theta: Theta, *others: Theta) -> Th
 
 def one_per_example(y: ArrayLike, X: Array) -> Array:
     """y with shape (m,), once it is known to match the m rows of X."""
-    y = np.asarray(y)
+    y = np.asarray(unmasked(y))
     if X.ndim != 2:
         raise ValueError(f"X must have shape (m, n), one example a row, but has shape {X.shape}.")
     if y.ndim == 2 and y.shape[1] == 1:
@@ -47,14 +76,14 @@ def one_per_example(y: ArrayLike, X: Array) -> Array:
     return y
 
 
-def labels_below(K: int, y: Array) -> Array:
+def labels_below(K: int, y: Array, name: str = "y") -> Array:
     """y as integers, once each is known to be one of 0 to K - 1."""
     if y.dtype.kind in "iub" and y.min() >= 0 and y.max() < K:
         return y.astype(np.intp, copy=False)
     strays = y[~np.isin(y, np.arange(K))]
     if len(strays):
         raise ValueError(
-            f"y holds the label {strays.tolist()[0]!r}, but with {K} classes "
+            f"{name} holds the label {strays.tolist()[0]!r}, but with {K} classes "
             f"the labels are the whole numbers 0 to {K - 1}."
         )
     return y.astype(np.intp)

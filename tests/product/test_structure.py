@@ -11,6 +11,7 @@ PACKAGE = Path(ufldl.__file__).parent
 # Each part may import itself and the parts on earlier lines.
 LAYERS = [
     {"arrays", "display", "files", "progress"},
+    {"saving"},
     {"optimize", "data"},
     {"training"},
     {"models"},

@@ -95,7 +95,7 @@ def test_one_wild_value_never_passes_for_convergence(wild, m):
     X, y = problem(m, 30 if m > 1000 else 4, 4)
     without = theta_of(scikit_learn(X[1:], y[1:], 1e-4))
     X[0, 2], y[0] = wild, without[3].argmax()
-    model = softmax.fit(X, y)
+    model = softmax.fit(X, y, 1e-4)
     close = cost(model.theta, X, y, 1e-4) <= cost(without, X, y, 1e-4) * (1 + 1e-4)
     assert close or (wild > 1e6 and not model.result.converged), model.result.message
 
@@ -120,7 +120,7 @@ def test_many_classes(imbalance):
     X = rng.standard_normal((12_000, 40), dtype=np.float32)
     scores = X @ rng.normal(0, 0.6, (40, 90)) + np.linspace(0, imbalance, 90)
     y = np.unique(np.argmax(scores + rng.gumbel(size=scores.shape), axis=1), return_inverse=True)[1]
-    model = softmax.fit(X, y)
+    model = softmax.fit(X, y, 1e-4)
     assert model.result.converged
     objective = with_weight_decay(blocked(softmax.softmax_cost), 1e-4)
     further = minimize(objective, model.theta, data.add_intercept(X.astype(float)), y, max_iter=60)
@@ -185,7 +185,7 @@ def test_a_data_frames_columns_are_matched_by_name():
         ([[0, 1, 2]], [0, 1, 0], r"X\.T"),
         ([0, 1], [0, 1], "one example a row"),
         ([[0], [1, 2]], [0, 1], "same length"),
-        (pd.DataFrame({"sex": ["f", "m"]}), [0, 1], "Column 'sex'"),
+        (pd.DataFrame({"age": ["3", "?"]}), [0, 1], "Column 'age'"),
         (np.eye(30), np.linspace(0, 1, 30), "linear regression"),
         (np.ones((2001, 1)), np.arange(2001), "limit is 2,000"),
     ],

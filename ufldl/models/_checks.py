@@ -11,7 +11,15 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from ufldl.arrays import Array, Parameters, as_float, labels_below, one_per_example
+from ufldl.arrays import (
+    Array,
+    Parameters,
+    as_float,
+    labels_below,
+    one_per_example,
+    present_labels,
+    unmasked,
+)
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 TRANSPOSE = " If the examples are columns, pass the transpose, X.T."
@@ -64,11 +72,44 @@ def class_labels(theta: Array, X: Array, y: Array) -> tuple[Array, Array, Array]
     return theta, X, labels_below(theta.shape[1], y)
 
 
+def scored_labels(scores: Array, y: Array) -> tuple[Array, Array]:
+    scores = as_float(scores)
+    if scores.ndim != 2 or np.shape(y)[:1] != scores.shape[:1]:
+        raise ValueError(
+            f"scores must have shape (m, K) and y shape (m,), not {scores.shape} and {np.shape(y)}."
+        )
+    return scores, labels_below(scores.shape[1], one_per_example(y, scores))
+
+
 def paired(predicted: Array, y: Array) -> tuple[Array, Array]:
-    predicted, y = np.asarray(predicted), np.asarray(y)
+    predicted, y = np.asarray(unmasked(predicted)), np.asarray(unmasked(y))
     if predicted.shape != y.shape:
         raise ValueError(f"The predictions have shape {predicted.shape}, but y has {y.shape}.")
+    if y.size == 0:
+        raise ValueError("The predictions and y are empty: there are no examples.")
     return predicted, y
+
+
+def paired_labels(predicted: Array, y: Array) -> tuple[Array, Array]:
+    """Labels that could be equal: otherwise every prediction would just count as wrong."""
+    predicted, y = paired(present_labels(predicted, "predicted"), present_labels(y))
+    ours, theirs = (set(labels.ravel().tolist()) for labels in (predicted, y))
+
+    def kinds(labels: set[Any]) -> set[tuple[bool, bool]]:  # text, fractions, or neither
+        return {(isinstance(a, str), isinstance(a, float) and a % 1 != 0) for a in labels}
+
+    if kinds(ours) - kinds(theirs) or [ours, theirs] in ([{0, 1}, {-1, 1}], [{-1, 1}, {0, 1}]):
+        raise ValueError(
+            f"The predictions hold {min(ours - theirs, key=str)!r}, but y holds labels such as "
+            f"{min(theirs - ours or theirs, key=str)!r}. Both must name the classes in the same "
+            "way: pass labels, not probabilities, and not numbers against text."
+        )
+    return predicted, y
+
+
+def paired_classes(predicted: Array, y: Array, K: int) -> tuple[Array, Array, int]:
+    predicted, y = paired(predicted, y)
+    return labels_below(K, predicted.ravel(), "predicted"), labels_below(K, y.ravel()), K
 
 
 def _linear(theta: Array, X: Array, y: Array) -> tuple[Array, Array, Array]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from ufldl.arrays import Array
 from ufldl.models.logistic import sigmoid
+from ufldl.saving import allow
 
 
 @dataclass(frozen=True)
@@ -44,3 +45,4 @@ def relu_slope(a: Array) -> Array:
 SIGMOID = Activation("sigmoid", sigmoid, sigmoid_slope)
 TANH = Activation("tanh", tanh, tanh_slope)
 RELU = Activation("ReLU", relu, relu_slope)
+allow(SIGMOID, TANH, RELU)  # in saved models

@@ -27,12 +27,13 @@ from ufldl.models.convolution import (
     mean_pool,
     mean_pool_gradient,
 )
+from ufldl.saving import Saveable
 
 Backward = dict[str, Callable[[Array], Array]]
 Shape = tuple[int, ...]
 
 
-class Layer:
+class Layer(Saveable):
     """What every layer is made from. Yours needs `forward`, and the others only if they apply."""
 
     forward: Callable[..., tuple[Array, Backward]]

@@ -49,11 +49,16 @@ def logistic_cost(theta: Array, X: Array, y: Array) -> tuple[float, Array]:
     return cost, gradient
 
 
-def fit(X: ArrayLike, y: ArrayLike, weight_decay: float = 1e-4, max_iter: int = 500) -> Classifier:
+def fit(
+    X: ArrayLike, y: ArrayLike, weight_decay: float | None = None, max_iter: int = 500
+) -> Classifier:
     """Train a classifier for two classes. The later one in sorted order is class 1.
 
-    X: (m, n) examples, without a column of ones.  y: (m,) labels of any kind.
-    Minimises logistic_cost plus (weight_decay / 2) |W|^2, leaving the intercept unpenalised.
+    X: (m, n) examples, without a column of ones. A table may have columns of text.
+    y: (m,) labels of any kind.  max_iter: the most iterations.
+    weight_decay: adds (weight_decay / 2) |W|^2 to logistic_cost, leaving out the intercept.
+    Without it, each weight is penalised on its own column's scale, so units make no difference.
+    Returns the trained Classifier.
     """
     family = Family(logistic_cost, sigmoid, binary=True)
     return fit_classifier(family, X, y, weight_decay, max_iter)

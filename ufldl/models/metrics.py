@@ -3,10 +3,10 @@
 import numpy as np
 
 from ufldl.arrays import Array
-from ufldl.models._checks import checked, paired
+from ufldl.models._checks import checked, paired, paired_classes, paired_labels
 
 
-@checked(paired)
+@checked(paired_labels)
 def accuracy(predicted: Array, y: Array) -> float:
     """The fraction of the predicted labels that are right.
 
@@ -24,7 +24,7 @@ def rms_error(predicted: Array, y: Array) -> float:
     return float(np.sqrt(np.mean(np.subtract(predicted, y, dtype=float) ** 2)))
 
 
-@checked(paired)
+@checked(paired_classes)
 def confusion_matrix(predicted: Array, y: Array, K: int) -> Array:
     """(K, K) counts: entry [j, k] is how many examples of class j were called class k.
 

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ufldl.arrays import Array, as_float
-from ufldl.models._checks import checked, class_labels
+from ufldl.models._checks import checked, class_labels, scored_labels
 from ufldl.training import Classifier, Family, fit_classifier
 
 
@@ -28,6 +28,7 @@ def softmax_probabilities(scores: Array) -> Array:
     return np.exp(log_softmax(scores))
 
 
+@checked(scored_labels)
 def cross_entropy(scores: Array, y: Array) -> tuple[float, Array]:
     """The mean of -log P(own label), and its gradient with respect to the scores.
 
@@ -75,11 +76,16 @@ def softmax_cost(theta: Array, X: Array, y: Array) -> tuple[float, Array]:
     return cost, gradient
 
 
-def fit(X: ArrayLike, y: ArrayLike, weight_decay: float = 1e-4, max_iter: int = 500) -> Classifier:
+def fit(
+    X: ArrayLike, y: ArrayLike, weight_decay: float | None = None, max_iter: int = 500
+) -> Classifier:
     """Train a classifier for any number of classes.
 
-    X: (m, n) examples, without a column of ones.  y: (m,) labels of any kind.
-    Minimises softmax_cost plus (weight_decay / 2) |W|^2, leaving the intercept unpenalised.
+    X: (m, n) examples, without a column of ones. A table may have columns of text.
+    y: (m,) labels of any kind.  max_iter: the most iterations.
+    weight_decay: adds (weight_decay / 2) |W|^2 to softmax_cost, leaving out the intercept.
+    Without it, each weight is penalised on its own column's scale, so units make no difference.
+    Returns the trained Classifier.
     """
     family = Family(softmax_cost, softmax_probabilities, binary=False)
     return fit_classifier(family, X, y, weight_decay, max_iter)

@@ -1,6 +1,18 @@
-"""What `logistic.fit` and `softmax.fit` put around their cost functions: checks and speed."""
+"""What the `fit` functions put around the formulas: tables, labels, speed and trained models."""
 
-from ufldl.training.classifier import Classifier, Family
+from ufldl.training.classifier import Classifier, Predictor, in_raw_units
+from ufldl.training.curvature import Family
+from ufldl.training.labels import encode_labels
 from ufldl.training.solver import fit_classifier
+from ufldl.training.tables import Columns, read_table
 
-__all__ = ["Classifier", "Family", "fit_classifier"]
+__all__ = [
+    "Classifier",
+    "Columns",
+    "Family",
+    "Predictor",
+    "encode_labels",
+    "fit_classifier",
+    "in_raw_units",
+    "read_table",
+]

@@ -1,53 +1,61 @@
-"""A fitted linear classifier."""
+"""What every trained classifier can do, and the linear one."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
+import scipy
 
-from ufldl.arrays import Array, Objective
+from ufldl.arrays import Array
 from ufldl.display import Rows, Tabular
 from ufldl.optimize import Result, in_blocks
-from ufldl.training.tables import as_features, column_names, refuse_non_finite
-
-
-class Family(NamedTuple):
-    """A kind of model: its cost, how scores become probabilities, and whether it has one score."""
-
-    cost: Objective
-    probabilities: Callable[[Array], Array]
-    binary: bool
+from ufldl.saving import Saveable
+from ufldl.training.tables import Columns
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Classifier(Tabular):
-    """What `fit` returns.
+class Predictor(Saveable):
+    """A trained classifier. A subclass adds `predict_proba`, and fields `classes` and `result`.
+
+    notes: anything to be saved with it, such as the shape of its images.
+    """
+
+    notes: dict[str, Any] = field(default_factory=dict, kw_only=True)
+
+    def predict_proba(self, X: Any) -> Array:
+        """The (m, K) probabilities for the m examples in X, a column for each of `classes`."""
+        raise NotImplementedError
+
+    def predict(self: Any, X: Any) -> Array:
+        """The (m,) likeliest labels for the m examples in X."""
+        return self.classes[self.predict_proba(X).argmax(axis=1)]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Classifier(Predictor, Tabular):
+    """What `softmax.fit` and `logistic.fit` return.
 
     theta: (n + 1, K), or (n + 1,) for logistic regression, with the intercept in row 0.
     classes: the labels, sorted.  result: how the training ended.
+    columns: the names and categories of the columns, if it was fitted on a table.
     """
 
     theta: Array
     classes: Array
     result: Result
-    family: Family
-    columns: list[Any] | None
-
-    def predict(self, X: Any) -> Array:
-        """The likeliest label for each row of X."""
-        return self.classes[self.predict_proba(X).argmax(axis=1)]
+    columns: Columns | None = None
 
     def predict_proba(self, X: Any) -> Array:
-        """(m, K) probabilities, with a column for each entry of `classes`."""
-        features = self._features(X)
+        """The (m, K) probabilities for the m rows of X, with a column for each of `classes`."""
+        columns = self.columns or Columns(len(self.theta) - 1)
+        features = columns.read(X, finite=False)
         with np.errstate(all="ignore"):
             scores = in_blocks(lambda rows: rows @ self.theta[1:] + self.theta[0], features)
         if not np.isfinite(scores).all():
-            refuse_non_finite(features, self.columns)
-        if self.family.binary:
-            scores = np.column_stack([-scores, scores])
-        return self.family.probabilities(scores)
+            columns.require_finite(features, largest=0)
+        if scores.ndim == 1:  # class 0 is pinned
+            scores = np.column_stack([np.zeros_like(scores), scores])
+        return scipy.special.softmax(scores, axis=1)
 
     def summary(self) -> tuple[str, Rows]:
         header = "features", "classes", "converged", "cost"
@@ -55,16 +63,11 @@ class Classifier(Tabular):
         verdict = "yes" if self.result.converged else "no", f"{self.result.cost:.3g}"
         return self.result.message, [header, (*sizes, *verdict)]
 
-    def _features(self, X: Any) -> Array:
-        names = column_names(X)
-        if self.columns and names and names != self.columns:
-            if missing := [name for name in self.columns if name not in names]:
-                raise ValueError(f"X lacks columns that the model was fitted on: {missing}.")
-            X = X[self.columns]
-        features = as_features(X)
-        if features.shape[1] != len(self.theta) - 1:
-            raise ValueError(
-                f"X has {features.shape[1]} columns, but the model was fitted on "
-                f"{len(self.theta) - 1}. It adds the column of ones itself."
-            )
-        return features
+
+def in_raw_units(theta: Array, centre: Array, spread: Array) -> Array:
+    """The weights that give on X the scores that theta gives on (X - centre) / spread.
+
+    theta: (n + 1, K) or (n + 1,), with the intercept in row 0.  centre, spread: (n,).
+    """
+    W = (np.asarray(theta[1:], float).T / spread).T
+    return np.concatenate([theta[:1] - centre @ W, W])

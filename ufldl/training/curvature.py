@@ -11,14 +11,21 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy
 
-from ufldl.arrays import Array
+from ufldl.arrays import Array, Objective
 from ufldl.optimize.bookkeeping.parallel import map_blocks, mean_over_blocks, on_all_cores
-from ufldl.training.classifier import Family
 from ufldl.training.design import Design
 
 FACTOR_BYTES = 32_000_000  # for all the Cholesky factors together
 SAMPLE_BYTES = 10_000_000  # for the rows from which one is estimated
 MOST_PROBABILITIES = 600_000  # held at once
+
+
+class Family(NamedTuple):
+    """A kind of model: its cost, how scores become probabilities, and whether it has one score."""
+
+    cost: Objective
+    probabilities: Callable[[Array], Array]
+    binary: bool
 
 
 class Curvature(NamedTuple):

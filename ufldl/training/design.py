@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import scipy
@@ -15,16 +16,23 @@ BLOCK_SCORES = 64_000  # few enough to stay in the cache through the softmax
 ROUNDING = 1e-13  # added to the diagonal of X X', as a fraction of it, so that it has a factor
 
 
+class Units(NamedTuple):
+    """The solver sees each column less its centre, and divided by its spread."""
+
+    centre: Array
+    spread: Array
+
+
 class Design:
     """design[rows] gives those rows of the matrix. They are built on demand unless `keep` is set.
 
-    Centring comes before any rounding to float32, so that a large offset costs no digits.
+    The change of units comes before any rounding to float32, so a large offset costs no digits.
     `moments` holds the mean square of each column.
     """
 
-    def __init__(self, X: Array, centre: Array, dtype: DTypeLike, K: int, keep: bool) -> None:
+    def __init__(self, X: Array, units: Units, dtype: DTypeLike, K: int, keep: bool) -> None:
         self.X, self.dtype = X, np.dtype(dtype)
-        self.centre = centre.astype(np.result_type(X.dtype, dtype))
+        self.units = Units(*(part.astype(np.result_type(X.dtype, dtype)) for part in units))
         self.m, self.n = len(X), X.shape[1] + 1
         self.row_bytes = self.n * self.dtype.itemsize
         self.block_rows = min(rows_per_block(self.row_bytes, least=32), BLOCK_SCORES // K)
@@ -55,7 +63,11 @@ class Design:
         if block is None:
             block = np.empty((len(features), self.n), self.dtype)
         block[:, 0] = 1
-        np.subtract(features, self.centre, out=block[:, 1:])
+        centre, spread = self.units
+        if (spread == 1).all():  # which saves a pass
+            np.subtract(features, centre, out=block[:, 1:])
+        else:
+            np.divide(features - centre, spread, out=block[:, 1:])
         return block
 
 
@@ -68,7 +80,25 @@ def typical_row(X: Array) -> Array:
     return few[len(few) // 2].copy()
 
 
-def row_space(X: Array, centre: Array, decay: float) -> tuple[Array, Callable[..., Array]] | None:
+def typical_spread(X: Array) -> Array:
+    """For each column, the distance from its median that holds 9 in 10 of the other values.
+
+    Unlike the standard deviation, it is neither swollen by one wild value nor tiny for a column
+    that is nearly always blank. Where few values differ from the median, it is the range.
+    """
+    m, n = X.shape
+    rows = np.random.default_rng(0).permutation(m)[: max(33, 1_000_000 // n)]
+    few = np.sort(X[np.sort(rows)].T.astype(np.result_type(X.dtype, np.float32), order="C"))
+    distances = np.sort(np.abs(few - few[:, [len(rows) // 2]]))
+    differing = np.count_nonzero(distances, axis=1)
+    spread = distances[np.arange(n), -1 - differing // 10].astype(float)
+    ends = map_blocks(lambda b: (X[b].min(0), X[b].max(0)), m, max(256, m // 256))
+    extent = np.ptp(np.array(ends, dtype=float), axis=(0, 1))
+    spread = np.where(differing < 20, extent, spread)
+    return np.where(spread > 0, spread, 1)
+
+
+def row_space(X: Array, units: Units, decay: float) -> tuple[Array, Callable[..., Array]] | None:
     """A very wide X restated as a square L, and the way from a theta for L back to one for X.
 
     With weight decay the best weights are a sum of the rows, W = X' A. If X X' = L L', the weights
@@ -78,8 +108,9 @@ def row_space(X: Array, centre: Array, decay: float) -> tuple[Array, Callable[..
     if m > 2000 or n < 2 * m:
         return None
 
-    def slabs() -> Iterator[Array]:  # the centred X in float64, a few columns at a time
-        return (np.subtract(X[:, j], centre[j], dtype=float) for j in split(n, 1_000_000 // m))
+    def slabs() -> Iterator[Array]:  # X in the solver's units, a few columns at a time
+        for j in split(n, 1_000_000 // m):
+            yield np.subtract(X[:, j], units.centre[j], dtype=float) / units.spread[j]
 
     def widen(theta: Array) -> Array:
         A = scipy.linalg.solve_triangular(L, theta[1:], lower=True, trans="T")

@@ -27,13 +27,8 @@ def steps_in_rounds(
     round bowl the cost can still fall by half the squared slope. The gap is that forecast,
     scaled by the most that it has been seen to fall short.
     """
-    point = trial = run.first
+    point = run.first
     shortfall, memory = 1.0, max(3, MEMORY_BYTES // (2 * point.x.nbytes))
-
-    def cost_at(x: Array) -> float:
-        nonlocal trial
-        trial = run.evaluate(x)
-        return trial.cost
 
     while True:
         curvature = measure(point.x)
@@ -53,11 +48,11 @@ def steps_in_rounds(
             if taken == round_length:
                 round_length *= 2
                 break
-            if not (rate := backtrack(cost_at, *point, move)):
+            if not (rate := backtrack(run.cost_at, *point, move)):
                 if not taken:  # even with a fresh curvature
                     return move, gap
                 break
-            point, fall = trial, point.cost - trial.cost
+            point, fall = run.latest, point.cost - run.latest.cost
             yield point
             if curvature.exact:  # Newton's method, which leaves L-BFGS nothing to learn
                 break

@@ -8,18 +8,21 @@ from typing import Any
 
 import numpy as np
 
-from ufldl.arrays import Array, one_per_example
+from ufldl.arrays import Array
 from ufldl.optimize import Result, with_weight_decay
 from ufldl.optimize.bookkeeping.flat import FlatObjective, Point
+from ufldl.optimize.bookkeeping.interrupts import interruptible
 from ufldl.optimize.bookkeeping.parallel import cores_to_ourselves, mean_over_blocks
 from ufldl.optimize.bookkeeping.run import Reason, Run, Stop
 from ufldl.optimize.wrappers import require_decay
-from ufldl.training.classifier import Classifier, Family
-from ufldl.training.curvature import measure_curvature, unsettled
-from ufldl.training.design import Design, row_space, typical_row
+from ufldl.training.classifier import Classifier, in_raw_units
+from ufldl.training.curvature import Family, measure_curvature, unsettled
+from ufldl.training.design import Design, Units, row_space, typical_row, typical_spread
+from ufldl.training.labels import encode_labels
 from ufldl.training.rounds import steps_in_rounds
-from ufldl.training.tables import as_features, column_names, encode_labels, refuse_non_finite
+from ufldl.training.tables import Columns, read_table
 
+DEFAULT_DECAY = 3e-4  # on columns divided by their typical spread
 TOLERANCE = 1e-4  # on the cost, as a fraction of its minimum
 WARY_TOLERANCE = 3e-6  # with next to no decay, when the estimate of the gap is less sure
 FINE_TOLERANCE = 1e-11  # for a problem so small that the extra digits cost next to nothing
@@ -32,24 +35,32 @@ NO_MINIMUM = (
 )
 
 
-def fit_classifier(family: Family, X: Any, y: Any, decay: float, max_iter: int) -> Classifier:
-    """Check the data, minimise the family's cost plus (decay / 2) |W|^2, and wrap up the answer."""
-    features, names = as_features(X), column_names(X)
-    classes, labels = encode_labels(y, one_per_example(y, features))
+def fit_classifier(
+    family: Family, X: Any, y: Any, decay: float | None, max_iter: int
+) -> Classifier:
+    """Check the data, minimise the family's cost plus a penalty, and wrap up the answer."""
+    features, columns = read_table(X, finite=False)  # the solver's own first pass will show that
+    classes, labels = encode_labels(y, X if hasattr(X, "iloc") else features)
     if family.binary and len(classes) > 2:
         raise ValueError(
             f"Logistic regression takes two classes, but y holds {len(classes)}. Use softmax.fit."
         )
-    trainer = _Trainer(family, require_decay(decay), len(classes), max_iter, names)
-    centre = typical_row(features)
-    if smaller := row_space(features, centre, decay):
-        L, widen = smaller
-        result = trainer.train(L, np.zeros(len(L)), labels, on_disk=False)
-        result = replace(result, theta=widen(result.theta))
-    else:
-        result = trainer.train(features, centre, labels, on_disk=isinstance(X, np.memmap))
-    result.theta[0] -= centre @ result.theta[1:]  # back to the units of X
-    return Classifier(result.theta, classes, result, family, names)
+    with np.errstate(all="ignore"):
+        spread = typical_spread(features) if decay is None else np.ones(features.shape[1])
+    units = Units(typical_row(features), spread)
+    decay = DEFAULT_DECAY if decay is None else require_decay(decay)
+    trainer = _Trainer(family, decay, len(classes), max_iter, columns)
+    square, widen = row_space(features, units, decay) or (None, np.asarray)
+
+    def model(result: Result) -> Classifier:
+        theta = in_raw_units(widen(result.theta), *units)
+        return Classifier(theta, classes, replace(result, theta=theta), columns)
+
+    with interruptible(model):
+        if square is None:
+            return model(trainer.train(features, units, labels, isinstance(X, np.memmap)))
+        as_it_is = Units(np.zeros(len(square)), np.ones(len(square)))
+        return model(trainer.train(square, as_it_is, labels, on_disk=False))
 
 
 @dataclass
@@ -58,13 +69,13 @@ class _Trainer:
     decay: float
     K: int
     max_iter: int
-    names: list[Any] | None
+    columns: Columns
 
-    def train(self, X: Array, centre: Array, y: Array, on_disk: bool) -> Result:
+    def train(self, X: Array, units: Units, y: Array, on_disk: bool) -> Result:
         theta = np.zeros(X.shape[1] + 1 if self.family.binary else (X.shape[1] + 1, self.K))
         small = len(X) * theta.size <= 2e6 and X.size <= 1e6
         if not small:
-            design = Design(X, centre, np.float32, self.K, keep=not on_disk)
+            design = Design(X, units, np.float32, self.K, keep=not on_disk)
             # float32 loses directions flatter than this, unless the decay props them up.
             if 3e-7 * design.moments[1:].max() <= self.decay:
                 result, reason = self.descend(design, y, theta, TOLERANCE)
@@ -72,9 +83,9 @@ class _Trainer:
                     return result
                 theta = result.theta
             del design
-        design = Design(X, centre, np.float64, self.K, keep=small)
+        design = Design(X, units, np.float64, self.K, keep=small)
         if not np.isfinite(design.moments).all():
-            refuse_non_finite(X, self.names)
+            self.columns.require_finite(X, largest=0)
         return self.descend(design, y, theta, FINE_TOLERANCE if small else WARY_TOLERANCE)[0]
 
     def descend(
@@ -85,7 +96,7 @@ class _Trainer:
         if count >= max(2000, 4 * design.n, theta.size / 2) and not (rehearsal or theta.any()):
             # The first steps are rough, and a few rows guide them as well as all would.
             rows = np.sort(np.random.default_rng(0).choice(design.m, count, replace=False))
-            few = Design(design.X[rows], design.centre, design.dtype, self.K, keep=True)
+            few = Design(design.X[rows], design.units, design.dtype, self.K, keep=True)
             rehearser = replace(self, decay=decay * design.m / count)  # lest it overfit them
             theta = rehearser.descend(few, y[rows], theta, TOLERANCE, rehearsal=True)[0].theta
             del few

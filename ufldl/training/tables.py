@@ -1,25 +1,132 @@
-"""Features and labels as users hold them, turned into arrays or refused with the reason."""
+"""Features as users hold them, turned into an array of numbers or refused with the reason."""
 
-from typing import Any, NoReturn
+import re
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from ufldl.arrays import Array
+from ufldl.arrays import Array, is_missing, unmasked
+from ufldl.saving import Saveable
 
-MOST_CLASSES = 2000
-
-
-def column_names(X: Any) -> list[Any] | None:
-    """The names of a data frame's columns."""
-    return list(X.columns) if hasattr(X, "columns") else None
+MOST_CATEGORIES = 1000
+# Such as 3,5 or $1,200 or 12% or a date, which would make poor categories.
+NUMERAL = re.compile(r"\W*\d[\d\W]*(e[-+]?\d+)?", re.IGNORECASE)
 
 
-def as_features(X: Any) -> Array:
-    """An (m, n) array of numbers. One that is already so is not copied."""
+@dataclass(frozen=True)
+class Columns(Saveable):
+    """What a model remembers of the table that it was fitted on.
+
+    count: how many columns it had.  names: theirs, or None for a plain array.
+    categories: for the position of each column of text, its sorted values.
+    """
+
+    count: int
+    names: list[Any] | None = None
+    categories: Mapping[int, list[Any]] | None = None
+
+    @property
+    def features(self) -> list[Any]:
+        """A name for each column that `read` gives. A category's is "column=value"."""
+        features = []
+        for j, name in enumerate(self.names or range(self.count)):
+            values = (self.categories or {}).get(j)
+            features += [f"{name}={value}" for value in values] if values else [name]
+        return features
+
+    def read(self, X: Any, finite: bool = True) -> Array:
+        """The (m, features) numbers for X, with a column of 0s and 1s for each category.
+
+        X: a table, whose columns are matched by name if both have names, and else by position.
+        finite: whether to look for NaN and infinity now. An array of numbers is not copied.
+        """
+        names, table = _table(X)
+        if self.names and names and names != self.names:
+            if missing := [name for name in self.names if name not in names]:
+                raise ValueError(f"X lacks columns that the model was fitted on: {missing}.")
+            names, table = _table({name: X[name] for name in self.names})
+        if isinstance(table, np.ndarray):
+            self._require_width(*table.shape)
+        else:
+            self._require_width(len(table[0]), len(table))
+        if self.categories or not _all_numbers(table):
+            columns = zip(self.names or names or range(self.count), _by_column(table), strict=True)
+            parts = [self._encode(j, name, column) for j, (name, column) in enumerate(columns)]
+            table = np.vstack(parts).T
+        if finite:
+            self.require_finite(table)
+        return table
+
+    def require_finite(self, features: Array, largest: float = np.inf) -> None:
+        """Name an entry of features that is NaN, or whose size is `largest` or more."""
+        sizes = np.abs([features.min(axis=0), features.max(axis=0)], dtype=float).max(axis=0)
+        j = int(np.argmax(sizes))  # NaN counts as the largest
+        if not sizes[j] < largest:
+            i = int(np.argmax(np.abs(features[:, j])))
+            value = "NaN" if np.isnan(sizes[j]) else features[i, j]
+            cure = "Rescale that column." if sizes[j] < np.inf else "Fill it in or drop the row."
+            raise ValueError(f"X holds {value} in row {i}, column {self.features[j]!r}. {cure}")
+
+    def _require_width(self, m: int, n: int) -> None:
+        if n != self.count:
+            hints = {
+                m: " If the examples are columns, pass the transpose, X.T.",
+                m * n: " If X is one image, pass it as one row, X.reshape(1, -1).",
+                n - 1: " If X has a column of ones, leave it out.",
+            }
+            raise ValueError(
+                f"X has {n} columns, but the model was fitted on {self.count}."
+                + hints.get(self.count, "")
+            )
+
+    def _encode(self, j: int, name: Any, column: Any) -> Array:
+        if not (known := (self.categories or {}).get(j)):
+            return _numbers(name, column)
+        values, position = _values(name, column), {value: k for k, value in enumerate(known)}
+        for i, value in enumerate(values):
+            if value not in position:
+                raise ValueError(
+                    f"X holds {value!r} in row {i}, column {name!r}, a category that the model was "
+                    f"not fitted on. It knows {str(known[:12])[1:-1]}{', ...' * (len(known) > 12)}."
+                )
+        return np.arange(len(known))[:, None] == [position[value] for value in values]
+
+
+def read_table(X: Any, text: bool = True, finite: bool = True) -> tuple[Array, Columns]:
+    """The training examples as an (m, features) array, and the Columns that read later ones.
+
+    X: an array, lists of rows, a data frame or a dict of columns.
+    text: whether a column may hold categories.  finite: as for Columns.read.
+    """
+    names, table = _table(X)
+    count, categories = table.shape[1] if isinstance(table, np.ndarray) else len(table), {}
+    if text and not _all_numbers(table):
+        for j, column in enumerate(_by_column(table)):
+            if values := _categories(names[j] if names else j, column):
+                categories[j] = values
+    columns = Columns(count, names, categories or None)
+    return columns.read(X, finite), columns
+
+
+def _table(X: Any) -> tuple[list[Any] | None, Any]:
+    """The columns' names, and either an (m, n) array or, if their types differ, a list of them."""
     if hasattr(X, "toarray"):
         raise ValueError("X is a sparse matrix. Pass a dense one, X.toarray().")
-    if np.ma.is_masked(X):
-        raise ValueError("X has masked entries. Fill in or drop the missing values first.")
+    fields = getattr(getattr(X, "dtype", None), "names", None)
+    names = list(X if isinstance(X, Mapping) else fields or getattr(X, "columns", [])) or None
+    if names and len(set(names)) < len(names):
+        raise ValueError(f"X has several columns called {Counter(names).most_common(1)[0][0]!r}.")
+    types = set(getattr(X, "dtypes", []))
+    if names and not (len(types) == 1 and isinstance(types.pop(), np.dtype)):
+        columns = [X[name] if np.ndim(X[name]) else [X[name]] for name in names]
+        shapes = {np.shape(column) for column in columns}
+        if len(shapes) > 1 or len(shape := shapes.pop()) > 1 or not shape[0]:
+            raise ValueError("X is empty, or its columns are not lists of one length.")
+        return names, columns
+    X = unmasked(X)
     try:
         array = np.asarray(X)
     except ValueError:
@@ -31,56 +138,59 @@ def as_features(X: Any) -> Array:
             f"X must have shape (m, n), one example a row, but has shape {array.shape}. "
             "For m examples, even if m is 1, use X.reshape(m, -1)."
         )
+    # NumPy makes text of all in a list that has any, even of NaN.
+    return names, np.asarray(X, dtype=object) if array.dtype.kind == "U" else array
+
+
+def _all_numbers(table: Any) -> bool:
+    return isinstance(table, np.ndarray) and table.dtype.kind in "biuf"
+
+
+def _by_column(table: Any) -> Any:
+    return table.T if isinstance(table, np.ndarray) else table
+
+
+def _values(name: Any, column: Any) -> list[Any]:
+    """A column's entries as Python's own numbers and text, once none is missing."""
+    values = np.asarray(unmasked(column), dtype=object).tolist()
+    for i, value in enumerate(values):
+        if is_missing(value):
+            raise ValueError(
+                f"X has a missing value in row {i}, column {name!r}. Fill it in or drop the row."
+            )
+    plain = (value.item() if isinstance(value, np.generic) else value for value in values)
+    return [value if isinstance(value, int | float) else str(value).strip() for value in plain]
+
+
+def _numbers(name: Any, column: Any) -> Array:
+    array = np.asarray(unmasked(column))
     if array.dtype.kind in "biuf":
         return array
-    if array.dtype.kind not in "OUS":
-        raise ValueError(f"X must hold real numbers, not {array.dtype}.")
-    numbers = np.empty(array.shape)
-    for j, name in enumerate(column_names(X) or range(array.shape[1])):
-        try:
-            numbers[:, j] = array[:, j]
-        except (TypeError, ValueError) as error:
-            raise ValueError(f"Column {name!r} of X is not all numbers: {error}.") from None
-    return numbers
-
-
-def refuse_non_finite(X: Array, names: list[Any] | None) -> NoReturn:
-    """Name the first entry that has made a sum over X infinite or NaN."""
-    largest = np.abs([X.min(axis=0), X.max(axis=0)]).max(axis=0)
-    j = int(np.argmax(largest))  # NaN counts as the largest
-    i = int(np.argmax(np.abs(X[:, j])))
-    value = "NaN" if np.isnan(X[i, j]) else X[i, j]
-    advice = "Rescale that column." if np.isfinite(X[i, j]) else "Fill it in or drop the row."
-    raise ValueError(f"X holds {value} in row {i}, column {names[j] if names else j!r}. {advice}")
-
-
-def encode_labels(y: Any, labels: Array) -> tuple[Array, Array]:
-    """The sorted classes, and each label's position among them. `labels` is y as an array."""
-    # NumPy turns the NaN in ["cat", NaN] into text, so a list is searched as it was given.
-    given = labels if hasattr(y, "dtype") else np.asarray(y, dtype=object).ravel()
-    if given.dtype.kind in "fO":
-        for label in dict.fromkeys(given.tolist()):
-            equals_itself = label == label
-            if label is None or not (isinstance(equals_itself, bool | np.bool_) and equals_itself):
-                raise ValueError(
-                    f"y holds a missing label (NaN or None): {label}. Drop those rows."
-                )
+    if array.dtype.kind not in "OUST":
+        raise ValueError(f"Column {name!r} of X must hold real numbers, not {array.dtype}.")
+    values = _values(name, column)
     try:
-        classes, positions = np.unique(labels, return_inverse=True)
-    except TypeError:
-        raise ValueError("y mixes kinds of label, such as numbers and text.") from None
-    if len(classes) < 2:
+        return np.array([float(value) for value in values])
+    except ValueError as error:
         raise ValueError(
-            f"y holds a single class, {classes.tolist()[0]!r}. A classifier needs at least two."
-        )
-    if classes.dtype.kind == "f" and len(classes) > 20 and (classes != classes.round()).any():
+            f"Column {name!r} of X is not all numbers: {error}. Correct that entry. If the column "
+            "holds categories, a classifier takes it in a data frame, with astype('category')."
+        ) from None
+
+
+def _categories(name: Any, column: Any) -> list[Any] | None:
+    """The sorted categories, or None for a column that is, or is mostly, numbers."""
+    declared = str(getattr(column, "dtype", "")).lower().startswith("categor")
+    if not declared and np.asarray(column).dtype.kind not in "OUST":
+        return None
+    values = _values(name, column)
+    distinct = set(values)
+    numerals = sum(not isinstance(v, str) or bool(NUMERAL.fullmatch(v)) for v in distinct)
+    if not declared and 2 * numerals >= len(distinct):
+        return None
+    if len(distinct) > (MOST_CATEGORIES if declared else min(max(20, len(values) / 2), 1000)):
         raise ValueError(
-            f"y holds {len(classes)} different values, not all whole numbers. "
-            "They look like measurements, not classes: that calls for linear regression."
+            f"Column {name!r} of X has {len(distinct):,} different values in {len(values):,} rows, "
+            "too many for categories. If they are names, drop it. If measurements, make it numbers."
         )
-    if len(classes) > MOST_CLASSES:
-        raise ValueError(
-            f"y holds {len(classes):,} different labels, and the limit is {MOST_CLASSES:,}. "
-            "Is it a column of names or measurements?"
-        )
-    return classes, positions
+    return sorted(distinct, key=lambda value: (isinstance(value, str), value))

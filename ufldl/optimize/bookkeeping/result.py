@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from ufldl.arrays import Array, Theta
 from ufldl.display import Rows, Tabular
+from ufldl.saving import Saveable
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +24,7 @@ Callback = Callable[[Step], object]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Result(Tabular):
+class Result(Tabular, Saveable):
     """Where a run ended, and why.
 
     `converged` is true only at a minimum, to tolerance. Otherwise `message` gives the likely cause.
