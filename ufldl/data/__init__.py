@@ -2,6 +2,7 @@
 
 from ufldl.data.dataset import Dataset, Split
 from ufldl.data.errors import DataError
+from ufldl.data.handwriting.reading import read_digits
 from ufldl.data.idx import read_idx, write_idx
 from ufldl.data.loading import download, is_present, load, load_or_sample
 from ufldl.data.preprocessing import add_intercept, one_hot, standardize
@@ -20,6 +21,7 @@ __all__ = [
     "one_hot",
     "penguins",
     "photographs",
+    "read_digits",
     "read_idx",
     "standardize",
     "write_idx",

@@ -1,68 +1,98 @@
-"""From four IDX files to a Dataset, checking that they belong together."""
+"""From arrays, whatever file they were in, to a Dataset, checking that they belong together."""
+
+import math
+from typing import NamedTuple
 
 import numpy as np
 
 from ufldl.arrays import Array
-from ufldl.data.catalogue import SOURCES, TEST_IMAGES, TEST_LABELS, TRAIN_IMAGES, TRAIN_LABELS
+from ufldl.data import emnist
 from ufldl.data.dataset import Dataset, Split
-from ufldl.data.errors import DataError
-from ufldl.data.idx import IdxFile
+from ufldl.data.errors import DataError, tell
 
 MAX_CLASSES = 10_000
 
 
-def assemble(files: dict[str, IdxFile], name: str) -> Dataset:
-    """A published set is recognised by its content, and then has its own name and class names.
+class Part(NamedTuple):
+    """Images and labels as they were stored. The origin names their file, for messages."""
 
-    `files` is emptied on the way, so that each file's bytes are freed once they are converted.
+    origin: str
+    images: Array
+    labels: Array
+
+
+def assemble(name: str, parts: list[Part], class_names: tuple[str, ...] = ()) -> Dataset:
+    """parts: the training part, and the test part if there is one.
+
+    The list is emptied on the way, so that each part's bytes are freed once they are converted.
     """
-    digests = {file: content.digest for file, content in files.items()}
-    _check_pair(files[TRAIN_IMAGES], files[TRAIN_LABELS])
-    _check_pair(files[TEST_IMAGES], files[TEST_LABELS])
-    image_shape, other = (files[file].array.shape[1:] for file in (TRAIN_IMAGES, TEST_IMAGES))
-    if image_shape != other:
-        raise DataError(f"{name} has images of {image_shape} to train on, but {other} to test on.")
-    train = Split(_pixels(files.pop(TRAIN_IMAGES)), _labels(files.pop(TRAIN_LABELS)))
-    test = Split(_pixels(files.pop(TEST_IMAGES)), _labels(files.pop(TEST_LABELS)))
+    shape, *others = [_image_shape(part) for part in parts]
+    if others and others[0] != shape:
+        raise DataError(f"{name} has images of {shape} to train on, but {others[0]} to test on.")
+    if shape == (28, 28) and (subset := emnist.subset(parts[0].origin, parts[0].labels)):
+        class_names = emnist.CLASS_NAMES[subset]
+        parts[:] = [Part(p.origin, *emnist.upright(subset, p.images, p.labels)) for p in parts]
 
-    for source in SOURCES.values():
-        if digests == source.digests:
-            return Dataset(source.name, train, test, source.class_names, image_shape)
-    K = max(train.y.max(), test.y.max()) + 1
-    return Dataset(name, train, test, tuple(map(str, range(K))), image_shape)
+    splits = []
+    while parts:
+        splits.append(_split(parts.pop(0), len(class_names) or MAX_CLASSES))
+    if np.ptp(splits[0].y) == 0:
+        raise DataError(f"Every image in {name} has the same label. Is that the labels' column?")
+    K = max(split.y.max() for split in splits) + 1
+    train, test = splits if others else _hold_out(splits[0], name)
+    return Dataset(name, train, test, class_names or tuple(map(str, range(K))), shape)
 
 
-def _check_pair(images: IdxFile, labels: IdxFile) -> None:
-    X, y = images.array, labels.array
+def _image_shape(part: Part) -> tuple[int, ...]:
+    """(H, W), or (H, W, 3) in colour. Images stored as rows are square if they can be."""
+    origin, X, y = part
     if X.ndim == 1 and y.ndim > 1:
-        raise DataError(f"{images.name} holds labels and {labels.name} images: they are swapped.")
-    if X.ndim < 2 or X.size == 0:
-        raise DataError(f"{images.name} should hold images, but has the shape {X.shape}.")
-    if y.ndim != 1:
-        raise DataError(f"{labels.name} should hold a list of labels, but has the shape {y.shape}.")
+        raise DataError(f"In {origin} the images and the labels are swapped.")
+    shape = X.shape[1:3] if X.shape[3:] == (1,) else X.shape[1:]
+    if X.size == 0 or X.dtype.kind not in "biuf" or not shape or shape[2:] not in [(), (3,)]:
+        raise DataError(
+            f"{origin} should hold images as numbers of shape (m, pixels), (m, H, W) or"
+            f" (m, H, W, 3), but they are {X.dtype} of shape {X.shape}."
+        )
+    if y.ndim == 0 or y.size != len(y):
+        raise DataError(f"{origin} should hold a list of labels, but they have shape {y.shape}.")
     if len(X) != len(y):
+        raise DataError(f"{origin} holds {len(X):,} images, but {len(y):,} labels.")
+    if len(shape) > 1:
+        return shape
+    side = math.isqrt(shape[0])
+    return (side, side) if side**2 == shape[0] else (1, *shape)
+
+
+def _split(part: Part, K: int) -> Split:
+    origin, X, y = part
+    low, high = X.min(), X.max()
+    fractions = X.dtype.kind == "f" and high > 1 and np.any(X != np.rint(X))
+    if not 0 <= low <= high <= 255 or fractions:
         raise DataError(
-            f"{images.name} holds {len(X):,} images, but {labels.name} holds {len(y):,} labels."
+            f"{origin} has pixels from {low:g} to {high:g}. They must lie between 0 and 1, or be"
+            " whole numbers from 0 to 255."
         )
-
-
-def _pixels(images: IdxFile) -> Array:
-    X = images.array.reshape(len(images.array), -1)
-    white = 1 if X.dtype.kind == "f" else 255
-    if not 0 <= X.min() <= X.max() <= white:
+    strays = y[~np.isin(y, np.arange(K))]
+    if len(strays):
         raise DataError(
-            f"{images.name} has pixels from {X.min()} to {X.max()}, but {X.dtype} pixels"
-            f" must lie between 0 and {white}. `read_idx` gives the values as they are."
+            f"{origin} has the label {strays[0]}. Labels must be whole numbers from 0 to {K - 1:,}."
         )
-    return np.divide(X, white, dtype=np.float32)
+    pixels = np.divide(X, 255 if high > 1 else 1, dtype=np.float32, order="C")
+    return Split(pixels.reshape(len(X), -1), y.ravel().astype(np.int64))
 
 
-def _labels(labels: IdxFile) -> Array:
-    y = labels.array
-    bad = y[~np.isin(y, np.arange(MAX_CLASSES))]
-    if len(bad):
-        raise DataError(
-            f"{labels.name} has the label {bad[0]}."
-            f" Labels must be whole numbers from 0 to {MAX_CLASSES - 1:,}."
-        )
-    return y.astype(np.int64)
+def _hold_out(examples: Split, name: str) -> list[Split]:
+    """A seeded fifth of each class for testing, and the rest for training."""
+    rng = np.random.default_rng(0)
+    held_out = np.zeros(len(examples), dtype=bool)
+    for k in np.unique(examples.y):
+        rows = rng.permutation(np.flatnonzero(examples.y == k))
+        held_out[rows[: (len(rows) + 3) // 5]] = True  # a class of one stays in training
+    if not held_out.any():
+        raise DataError(f"{name} has only one image of each class: too few to train and to test.")
+    tell(
+        f"{name} has no test part, so a random fifth of each class is held out"
+        f" ({held_out.sum():,} of {len(examples):,} images, the same ones every time)."
+    )
+    return [examples[~held_out], examples[held_out]]

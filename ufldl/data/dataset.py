@@ -26,7 +26,7 @@ class Split:
         return Split(self.X[rows], self.y[rows])
 
     def only(self, classes: Iterable[int]) -> "Split":
-        """The examples of these classes, in their order and with their labels unchanged."""
+        """Returns the examples of these `classes`, in their order, with their labels unchanged."""
         wanted = list(classes)
         present = np.unique(self.y).tolist()
         for label in wanted:
@@ -40,7 +40,10 @@ class Split:
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """A training set and a test set. class_names[k] is the name of label k."""
+    """A training set and a test set. class_names[k] is the name of label k.
+
+    image_shape: what a row of X reshapes to: (H, W), or (H, W, 3) in colour.
+    """
 
     name: str
     train: Split
@@ -50,7 +53,8 @@ class Dataset:
 
     def __repr__(self) -> str:
         shape = "x".join(map(str, self.image_shape))
+        K = len(np.union1d(self.train.y, self.test.y))
         return (
             f"{self.name}: {len(self.train):,} training and {len(self.test):,} test images"
-            f" of {shape} pixels, {len(self.class_names)} classes"
+            f" of {shape} pixels, {K} classes"
         )

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from ufldl.data.catalogue import FILES, TEST_IMAGES, TEST_LABELS, TRAIN_IMAGES, TRAIN_LABELS
+from ufldl.data.catalogue import FILES, PAIRS
 from ufldl.data.errors import DataError
 from ufldl.data.idx import IdxFile, open_idx
 
 FILE_NAME = re.compile(
-    r"""(?:\w[\w-]*[-_])?                           # EMNIST's prefix: emnist-digits-
+    r"""(\w[\w-]*[-_])?                             # EMNIST's prefix: emnist-digits-
         (train|t10k|test) [-_.] (images|labels)
         [-_.] idx\d [-_.] ubyte                     # Kaggle and 7-Zip write images.idx3
         (?:\ ?\(\d+\))? (?:\.gz)?                   # a browser numbers a second download
@@ -25,16 +25,22 @@ def standard_name(path: Path) -> str | None:
     match = FILE_NAME.fullmatch(path.name)
     if not match:
         return None
-    images, labels = (
-        (TRAIN_IMAGES, TRAIN_LABELS) if match[1].lower() == "train" else (TEST_IMAGES, TEST_LABELS)
+    images, labels = PAIRS[match[2].lower() != "train"]
+    return images if match[3].lower() == "images" else labels
+
+
+def role_of(path: Path) -> str | None:
+    """Whether a name such as mnist_train.csv or Testing says "train", "test" or "val"."""
+    match = re.search(
+        r"(?<![a-z])(train|test|val)(ing|id|idation)?(set)?(?![a-z])", path.stem.lower()
     )
-    return images if match[2].lower() == "images" else labels
+    return match and match[1]
 
 
 def children(folder: Path) -> list[Path]:
     """What a folder holds, without hidden files. A folder that does not exist holds nothing."""
     try:
-        return sorted(path for path in folder.iterdir() if not path.name.startswith("."))
+        return sorted(p for p in folder.iterdir() if not p.name.startswith((".", "__MACOSX")))
     except (FileNotFoundError, NotADirectoryError):
         return []
 
@@ -48,15 +54,19 @@ def idx_paths(folder: Path, depth: int = MAX_DEPTH) -> Iterator[Path]:
             yield from idx_paths(path, depth - 1)
 
 
-def read_folder(folder: Path) -> dict[str, IdxFile]:
-    """The four files, by standard name. Nothing in the folder is changed."""
-    paths = list(idx_paths(folder))
+def read_folder(folder: Path, like: Path | None = None) -> dict[str, IdxFile]:
+    """The four files, by standard name. like: one of them, to choose among sets by its prefix."""
+    paths = [path for path in idx_paths(folder) if not like or _prefix(path) == _prefix(like)]
     candidates = {file: [path for path in paths if standard_name(path) == file] for file in FILES}
     if missing := [file for file in FILES if not candidates[file]]:
         archives = [path.name for path in children(folder) if path.suffix.lower() == ".zip"]
         advice = f" If they are in {archives[0]}, unpack it first." if archives else ""
         raise DataError(f"{folder} lacks {', '.join(missing)} (with or without .gz).{advice}")
     return {file: _read_copies(candidates[file]) for file in FILES}
+
+
+def _prefix(path: Path) -> str:
+    return FILE_NAME.sub(r"\1", path.name).lower()
 
 
 def _read_copies(paths: list[Path]) -> IdxFile:
@@ -69,6 +79,6 @@ def _read_copies(paths: list[Path]) -> IdxFile:
         if len(paths) == 1:
             raise
         names = " and ".join(map(str, paths))
-        advice = "Keep one, or name the folder that holds only one."
+        advice = "Keep one, or name a file of the set that you want."
         raise DataError(f"{names} are candidates for one file. {error} {advice}") from None
     return first

@@ -18,6 +18,7 @@ import numpy as np
 
 from ufldl.arrays import Array
 from ufldl.data.errors import DataError, reading
+from ufldl.files import write_whole
 
 ELEMENT_TYPES = {0x08: "u1", 0x09: "i1", 0x0B: "i2", 0x0C: "i4", 0x0D: "f4", 0x0E: "f8"}
 MAX_BYTES = 2**30
@@ -42,12 +43,16 @@ class IdxFile:
 
 
 def read_idx(path: str | os.PathLike[str]) -> Array:
-    """The array in an IDX file of any element type, compressed with gzip or not."""
+    """Returns the array in the IDX file at `path`, as it is stored. The file may be gzipped."""
     return open_idx(Path(path)).array
 
 
 def write_idx(path: str | os.PathLike[str], array: Array) -> None:
-    """Save an array as an IDX file, compressed if the name ends in .gz."""
+    """Save an array as an IDX file.
+
+    path: the file, which is compressed if its name ends in .gz.
+    array: of uint8, int8, int16, int32, float32 or float64.
+    """
     codes = {element: code for code, element in ELEMENT_TYPES.items()}
     element = array.dtype.str[1:]
     if element not in codes:
@@ -56,7 +61,7 @@ def write_idx(path: str | os.PathLike[str], array: Array) -> None:
     header = struct.pack(f">xxBB{array.ndim}I", codes[element], array.ndim, *array.shape)
     content = header + array.astype(f">{element}").tobytes()
     file = Path(path)
-    file.write_bytes(gzip.compress(content, mtime=0) if file.suffix == ".gz" else content)
+    write_whole(file, gzip.compress(content, mtime=0) if file.suffix == ".gz" else content)
 
 
 def open_idx(path: Path) -> IdxFile:

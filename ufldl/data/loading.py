@@ -1,36 +1,55 @@
-"""Data sets by name or by folder."""
+"""Data sets by name, by folder or by file."""
 
 import os
 from pathlib import Path
 
 from ufldl.data import cache
-from ufldl.data.assembly import assemble
-from ufldl.data.catalogue import FILES, MNIST, SOURCES, Source, data_home
+from ufldl.data.array_files import READERS, read_file
+from ufldl.data.assembly import Part, assemble
+from ufldl.data.catalogue import FILES, MNIST, PAIRS, SOURCES, Source, data_home
+from ufldl.data.class_folders import read_class_folders
 from ufldl.data.dataset import Dataset
 from ufldl.data.errors import DataError, reading, tell
-from ufldl.data.folders import read_folder
+from ufldl.data.folders import children, idx_paths, read_folder, role_of, standard_name
+from ufldl.data.idx import IdxFile
 from ufldl.data.mirrors import HURRIED, PATIENT
 from ufldl.data.shipped import MNIST_SAMPLE
 
 SAMPLE = "mnist-sample"
 
 
-def load(name_or_folder: str | os.PathLike[str] = "mnist") -> Dataset:
-    """Load "mnist", "fashion-mnist", "mnist-sample" or a folder of MNIST-format files.
+def load(
+    name_or_folder: str | os.PathLike[str] = "mnist", size: int | tuple[int, int] | None = None
+) -> Dataset:
+    """Load a set of labelled images. You get the set that you ask for, or a DataError.
 
-    The first two are downloaded if need be. You get the set that you ask for, or a DataError.
+    name_or_folder: "mnist" or "fashion-mnist", which are downloaded if need be; "mnist-sample";
+    a folder with a folder of pictures for each class; a folder of MNIST-format files; or a
+    .npz, .mat or .csv file.
+    size: for a folder of pictures, the side or the (height, width) to cut and scale them to.
+    By default they keep their size up to 128 pixels, and larger ones become 64 by 64.
+
+    Returns a Dataset. Where there is no test part, a fifth of each class is held out.
     """
+    shape = (size, size) if isinstance(size, int) else size
+    if shape and min(shape) < 1:
+        raise DataError(f"size must be at least 1 pixel, but is {size}.")
     if name_or_folder == SAMPLE:
-        return assemble(read_folder(MNIST_SAMPLE), SAMPLE)
-    if isinstance(name_or_folder, str) and name_or_folder in SOURCES:
-        return assemble(cache.obtain(SOURCES[name_or_folder], data_home(), PATIENT), name_or_folder)
-    return _load_folder(Path(name_or_folder).expanduser())
+        dataset = _from_idx(read_folder(MNIST_SAMPLE), SAMPLE)
+    elif isinstance(name_or_folder, str) and name_or_folder in SOURCES:
+        files = cache.obtain(SOURCES[name_or_folder], data_home(), PATIENT)
+        dataset = _from_idx(files, name_or_folder)
+    else:
+        dataset = _from_path(Path(name_or_folder).expanduser(), shape)
+    if shape and shape != dataset.image_shape[:2]:
+        raise DataError(f"size is for folders of pictures, and {dataset.name} is not one.")
+    return dataset
 
 
 def load_or_sample() -> Dataset:
-    """Full MNIST if it is here or can be had promptly; otherwise the sample, with a notice."""
+    """Returns full MNIST if it is here or can be had promptly, or else the sample."""
     try:
-        return assemble(cache.obtain(MNIST, data_home(), HURRIED), MNIST.name)
+        return _from_idx(cache.obtain(MNIST, data_home(), HURRIED), MNIST.name)
     except DataError as error:
         sample = load(SAMPLE)
         rule = "=" * 79
@@ -43,9 +62,10 @@ def load_or_sample() -> Dataset:
 
 
 def download(name: str = "mnist", home: str | os.PathLike[str] | None = None) -> Path:
-    """Fetch whatever is missing or damaged into home/name, and return the data's folder.
+    """Fetch whatever is missing or damaged, and return the folder that holds the verified files.
 
-    home defaults to UFLDL_DATA, or else the user's cache folder.
+    name: "mnist" or "fashion-mnist".
+    home: where to make the folder of that name. By default UFLDL_DATA, or else the user's cache.
     """
     root = data_home() if home is None else Path(home).expanduser()
     files = cache.obtain(_source(name), root, PATIENT)
@@ -53,7 +73,10 @@ def download(name: str = "mnist", home: str | os.PathLike[str] | None = None) ->
 
 
 def is_present(name: str) -> bool:
-    """Whether `load(name)` would succeed without the network. Makes no request."""
+    """Returns whether `load(name)` would succeed without the network. Makes no request.
+
+    name: "mnist", "fashion-mnist" or "mnist-sample".
+    """
     return name == SAMPLE or len(cache.survey(_source(name), data_home())[0]) == len(FILES)
 
 
@@ -64,11 +87,48 @@ def _source(name: str) -> Source:
 
 
 @reading()
-def _load_folder(folder: Path) -> Dataset:
-    if folder.is_file():
-        raise DataError(f"{folder} is a file. Name the folder with the four unpacked files.")
-    if not folder.is_dir():
+def _from_path(path: Path, size: tuple[int, int] | None) -> Dataset:
+    name = str(path.resolve())  # the whole path: a folder called mnist need not hold MNIST
+    if not path.exists():
         names = ", ".join([*SOURCES, SAMPLE])
-        raise DataError(f"{folder} is neither a folder nor one of the data sets {names}.")
-    # Named by its whole path: a folder called mnist need not hold MNIST.
-    return assemble(read_folder(folder), str(folder.resolve()))
+        raise DataError(f"{path} is neither a folder, a file nor one of the data sets {names}.")
+    if path.is_file():
+        if standard_name(path):
+            return _from_idx(read_folder(path.parent, like=path), name)
+        if path.suffix.lower() not in READERS:
+            raise DataError(f"{path} is not a .csv, .npz or .mat file. Unpack it if it is packed.")
+        return assemble(name, read_file(path))
+    if any(idx_paths(path)):
+        return _from_idx(read_folder(path), name)
+    files = [file for file in children(path) if file.suffix.lower() in READERS]
+    if files and sum(inner.is_dir() for inner in children(path)) < 2:
+        return assemble(name, _parts_among(files))
+    return assemble(name, *read_class_folders(path, size))
+
+
+def _parts_among(files: list[Path]) -> list[Part]:
+    """From the one file in a folder, or from such a pair as mnist_train.csv and mnist_test.csv."""
+    training, testing = ([f for f in files if role_of(f) == role] for role in ("train", "test"))
+    if len(files) == 1:
+        return read_file(files[0])
+    if len(training) != 1 or len(testing) > 1:
+        raise DataError(f"Name the file that you want: {', '.join(map(str, files[:8]))}.")
+    parts = read_file(training[0])
+    if testing and len(parts) == 1:
+        try:
+            parts.append(read_file(testing[0])[0])
+        except DataError as error:  # a competition's test file has no labels
+            raise DataError(f"{error} To do without it, name {training[0]} alone.") from None
+    return parts
+
+
+def _from_idx(files: dict[str, IdxFile], name: str) -> Dataset:
+    """A published set is recognised by its content, and then has its own name and class names."""
+    digests = {file: content.digest for file, content in files.items()}
+    source = next((source for source in SOURCES.values() if source.digests == digests), None)
+    # Popped, so that nothing else holds on to the bytes. MNIST is MNIST under any file name.
+    parts = [
+        Part(source.name if source else files[X].name, files.pop(X).array, files.pop(y).array)
+        for X, y in PAIRS
+    ]
+    return assemble(source.name, parts, source.class_names) if source else assemble(name, parts)

@@ -1,0 +1,66 @@
+"""`read_digits`: the steps from a picture to MNIST's rows, in order."""
+
+from itertools import islice
+
+import numpy as np
+import scipy
+
+from ufldl.arrays import Array
+from ufldl.data.errors import DataError
+from ufldl.data.handwriting.framing import BOX, centre_in_frame, crop_to_ink, scale_to_fit
+from ufldl.data.handwriting.ink import find_ink
+from ufldl.data.handwriting.marks import MAX_MARKS, Mark, find_marks, gather_digits, in_rows
+from ufldl.data.pictures import Picture, name_of, open_picture
+
+ENOUGH_PIXELS = 3_200_000  # a fine pen on a whole page is still two pixels wide
+PEN = 0.12  # the width of a usual stroke in MNIST, as a fraction of its digit's size
+WIDEST = 2.2  # no digit is this many times as wide as it is tall
+
+
+def read_digits(picture: Picture) -> Array:
+    """Each digit in a photo or drawing, in reading order, as MNIST would hold it.
+
+    picture: the path of a PNG or JPEG, an open file, a Pillow image, or an array of pixels.
+    It may show one digit or rows of them, dark on light or light on dark. They must not touch.
+
+    Returns (k, 784) float32 pixels, with 0 for paper and 1 for ink. A picture with no digit in
+    it raises a DataError.
+    """
+    return np.vstack(read_rows(picture))
+
+
+def read_rows(picture: Picture) -> list[Array]:
+    """As `read_digits`, with one array for each row of writing."""
+    name = name_of(picture)
+    ink = find_ink(open_picture(picture, "L", ENOUGH_PIXELS))
+    marks = list(islice(find_marks(ink), MAX_MARKS + 1))
+    if len(marks) > MAX_MARKS:
+        raise DataError(f"{name} has over {MAX_MARKS:,} marks. Crop it to digits on plain paper.")
+    digits = gather_digits(marks, ink.shape)
+    if not digits:
+        raise DataError(
+            f"{name} shows no digit: it is blank, or the writing is too faint or small."
+        )
+    if any(digit.width > WIDEST * digit.height for digit in digits):
+        raise DataError(
+            f"{name} has a mark that is too wide to be one digit. Write the digits apart, clear of"
+            " any dark line, and crop the picture to the paper."
+        )
+    return [np.float32([_framed(digit).ravel() for digit in row]) for row in in_rows(digits)]
+
+
+def _framed(digit: Mark) -> Array:
+    image = digit.image()
+    pen = digit.pen_width() / digit.size
+    if pen < 0.8 * PEN:
+        image = _thickened(image, pen)
+    small = scale_to_fit(crop_to_ink(image))
+    return centre_in_frame(small / small.max())
+
+
+def _thickened(image: Array, pen: float) -> Array:
+    """A thin stroke would shrink to a faint grey line, so write it again with MNIST's pen."""
+    size = 4 * BOX
+    stroke = np.pad(scale_to_fit(image, size) > min(0.4, pen * size / 4), size // 8)
+    extra = size * (PEN / (1 - PEN) - max(pen, 1 / size)) / 2
+    return np.clip(extra + 1 - scipy.ndimage.distance_transform_edt(~stroke), 0, 1)
