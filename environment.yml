@@ -8,6 +8,7 @@ dependencies:
   - matplotlib-base>=3.10
   - nbformat>=5.9
   - numpy>=2.0
+  - pillow>=10.1
   - platformdirs>=4.2
   - requests>=2.32
   - scipy>=1.15

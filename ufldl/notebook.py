@@ -49,15 +49,47 @@ def slider(function: Callable[..., Any], /, **choices: Iterable[Any]) -> None:
     """
     options = {name: list(values) for name, values in choices.items()}
     start = {name: _first_value(function, name, values) for name, values in options.items()}
+
+    def sliders() -> dict[str, Any]:
+        import ipywidgets
+
+        return {
+            name: ipywidgets.SelectionSlider(
+                description=name,
+                options=[(_label(value), value) for value in values],
+                index=values.index(start[name]),
+                continuous_update=False,
+                style={"description_width": "initial"},
+                layout={"width": "32em"},
+            )
+            for name, values in options.items()
+        }
+
+    settings = ", ".join(f"{name} = {_label(value)}" for name, value in start.items())
+    interactive(function, start, sliders, "ipywidgets", settings)
+
+
+def interactive(
+    function: Callable[..., Any],
+    start: Mapping[str, Any],
+    controls: Callable[[], Mapping[str, Any]],
+    package: str,
+    caption: str,
+) -> None:
+    """Show function(**start), and call it again whenever the value of a control changes.
+
+    controls: makes a widget for each argument.  package: the one that those widgets need.
+    caption: for the still picture.
+    """
     printed, result = _call(function, start)  # an error here fails the cell
     outputs = _as_outputs(printed, result)
-    still = _still(start, printed, result)
-    if not find_spec("ipywidgets"):
+    still = _still(caption, printed, result)
+    if not find_spec(package):
         display(still, raw=True)
         return
     # Written out, since ipywidgets 7 cannot give its part of a bundle without displaying it.
     view = {"version_major": 2, "version_minor": 0}
-    view["model_id"] = _controls(function, options, start, outputs).model_id
+    view["model_id"] = _panel(function, controls(), outputs).model_id
     display({WIDGET_VIEW: view, **still}, raw=True)
     display({"text/html": UNDERSTUDY.format(still=_as_html(still))}, raw=True)
 
@@ -69,39 +101,26 @@ def _first_value(function: Callable[..., Any], name: str, values: list[Any]) -> 
     return parameter.default if parameter and parameter.default in values else values[0]
 
 
-def _controls(
-    function: Callable[..., Any],
-    options: Mapping[str, list[Any]],
-    start: Mapping[str, Any],
-    outputs: list[dict[str, Any]],
+def _panel(
+    function: Callable[..., Any], controls: Mapping[str, Any], outputs: list[dict[str, Any]]
 ) -> Any:
-    """The sliders, above a frame that holds the outputs of the latest call and no others."""
+    """The controls, above a frame that holds the outputs of the latest call and no others."""
     import ipywidgets
 
     frame = ipywidgets.Output(outputs=outputs)
-    sliders = {
-        name: ipywidgets.SelectionSlider(
-            description=name,
-            options=[(_label(value), value) for value in values],
-            index=values.index(start[name]),
-            continuous_update=False,
-            style={"description_width": "initial"},
-            layout={"width": "32em"},
-        )
-        for name, values in options.items()
-    }
 
     def redraw(_change: object) -> None:
         try:
-            frame.outputs = _as_outputs(*_call(function, {n: s.value for n, s in sliders.items()}))
+            values = {name: control.value for name, control in controls.items()}
+            frame.outputs = _as_outputs(*_call(function, values))
         except Exception as error:
             frames = error.__traceback__.tb_next.tb_next  # type: ignore[union-attr]
             text = "".join(traceback.format_exception(type(error), error, frames))
             frame.outputs = [{"output_type": "stream", "name": "stderr", "text": text}]
 
-    for control in sliders.values():
+    for control in controls.values():
         control.observe(redraw, names="value")
-    return ipywidgets.VBox([*sliders.values(), frame])
+    return ipywidgets.VBox([*controls.values(), frame])
 
 
 def _call(function: Callable[..., Any], arguments: Mapping[str, Any]) -> tuple[str, Any]:
@@ -120,9 +139,8 @@ def _as_outputs(printed: str, result: Any) -> list[dict[str, Any]]:
     return outputs
 
 
-def _still(arguments: Mapping[str, Any], printed: str, result: Any) -> dict[str, str]:
+def _still(settings: str, printed: str, result: Any) -> dict[str, str]:
     """One call as one output. A figure gets the settings and the printed text as its caption."""
-    settings = ", ".join(f"{name} = {_label(value)}" for name, value in arguments.items())
     caption = f"{settings}\n{printed}".rstrip()
     if not isinstance(result, Figure):
         return {"text/plain": caption if result is None else f"{caption}\n{result!r}"}

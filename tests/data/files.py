@@ -24,7 +24,7 @@ FORMS = {
     "torchvision": lambda name: [f"MNIST/raw/{name}", f"MNIST/raw/{name}.gz"],
     "torchvision's inner folder": lambda name: [f"raw/{name}"],
     "downloaded twice": lambda name: [f"{name}.gz", f"{name} (1).gz"],
-    "EMNIST": lambda name: [f"emnist-digits-{name.replace('t10k', 'test')}.gz"],
+    "with a prefix": lambda name: [f"my-digits-{name.replace('t10k', 'test')}.gz"],
 }
 
 

@@ -83,7 +83,7 @@ def saved(image, kind="PNG", **options):
 
 
 def picture(rows, rng, style):
-    """A file that shows these rows of digits. Half of the time they are retraced with a thin pen."""
+    """A file that shows these rows of digits. Half of the time the pen is a thin one."""
     side = int(rng.integers(60, 160))
     ink = page(rows, rng, side, pen=rng.uniform(1.5, 4) if rng.random() < 0.5 else None)
     if style in ("photo", "chalk"):

@@ -79,7 +79,7 @@ def test_float_pixels_are_not_rescaled(tmp_path):
         ({"train_images": np.uint8([0, 1, 1, 0])}, "train-images.* should hold images"),
         ({"train_images": PIXELS[:0]}, "train-images.* should hold images"),
         ({"train_labels": PIXELS}, "train-labels.* should hold a list of labels"),
-        ({"t10k_labels": np.uint8([1])}, "t10k-images.* 2 images, but .*t10k-labels.* 1 labels"),
+        ({"t10k_labels": np.uint8([1])}, "t10k-images.*t10k-labels.* 2 images, but 1 labels"),
         ({"t10k_images": PIXELS[:2].reshape(2, 3, 2)}, r"\(2, 3\) to train on, but \(3, 2\)"),
         ({"t10k_labels": np.int8([1, -1])}, "the label -1"),
         ({"t10k_labels": np.float32([1, 0.5])}, "the label 0.5"),
@@ -114,8 +114,8 @@ def test_wrong_places_are_explained(tmp_path):
     (fill(tmp_path) / LABELS).rename(tmp_path / "archive.zip")
     with pytest.raises(data.DataError, match=r"lacks train-labels-idx1-ubyte .*archive\.zip"):
         data.load(tmp_path)
-    with pytest.raises(data.DataError, match="is a file"):
-        data.load(tmp_path / IMAGES)
+    with pytest.raises(data.DataError, match=r"not a \.csv.*Unpack"):
+        data.load(tmp_path / "archive.zip")
     with pytest.raises(data.DataError, match=r"minst is neither .* fashion-mnist"):
         data.load("minst")
 

@@ -17,6 +17,7 @@ LAYERS = [
     {"models"},
     {"stanford", "plots"},
     {"notebook", "experiments"},
+    {"pad"},
     {"classroom"},
     {"cli"},
     {"__init__", "__main__"},

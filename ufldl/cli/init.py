@@ -36,6 +36,6 @@ def init(folder: Path, update: bool, work_in: Path | None) -> None:
             click.echo(f"{path} {remarks[outcome].format(kept=path.parent / EARLIER)}")
     if Outcome.OUTDATED in outcomes.values():
         click.echo(f'To renew those, keeping your answers: ufldl init "{folder}" --update')
-    if missing := [name for name in ("jupyterlab", "ipywidgets", "pandas") if not find_spec(name)]:
+    if missing := [name for name in ("jupyterlab", "anywidget", "pandas") if not find_spec(name)]:
         click.echo(f"To run them all, you also need: pip install {' '.join(missing)}")
     click.echo("Run `jupyter lab` in that folder, and open 00_start_here.ipynb.")

@@ -67,7 +67,7 @@ def _image_shape(part: Part) -> tuple[int, ...]:
 def _split(part: Part, K: int) -> Split:
     origin, X, y = part
     low, high = X.min(), X.max()
-    fractions = X.dtype.kind == "f" and high > 1 and np.any(X != np.rint(X))
+    fractions = X.dtype.kind == "f" and high > 1 and np.any(np.rint(X) != X)
     if not 0 <= low <= high <= 255 or fractions:
         raise DataError(
             f"{origin} has pixels from {low:g} to {high:g}. They must lie between 0 and 1, or be"

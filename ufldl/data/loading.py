@@ -126,9 +126,9 @@ def _from_idx(files: dict[str, IdxFile], name: str) -> Dataset:
     """A published set is recognised by its content, and then has its own name and class names."""
     digests = {file: content.digest for file, content in files.items()}
     source = next((source for source in SOURCES.values() if source.digests == digests), None)
-    # Popped, so that nothing else holds on to the bytes. MNIST is MNIST under any file name.
-    parts = [
-        Part(source.name if source else files[X].name, files.pop(X).array, files.pop(y).array)
-        for X, y in PAIRS
-    ]
+    parts = []
+    for X, y in PAIRS:
+        # MNIST is MNIST, even under EMNIST's file names.
+        origin = source.name if source else f"{files[X].name} (with {Path(files[y].name).name})"
+        parts.append(Part(origin, files.pop(X).array, files.pop(y).array))  # our only hold on them
     return assemble(source.name, parts, source.class_names) if source else assemble(name, parts)

@@ -1,5 +1,8 @@
 """What a classifier's probabilities and predictions look like."""
 
+from collections.abc import Sequence
+from typing import Any
+
 import numpy as np
 from matplotlib.figure import Figure
 
@@ -38,4 +41,20 @@ def totals(P: Array, title: str) -> Figure:
     axes.hist(sums, bins=np.arange(-0.025, max(sums.max(), 2) + 0.05, 0.05))
     axes.set(xlabel="sum of an example's probabilities", ylabel="examples")
     axes.set_title(title, fontsize=10)
+    return figure
+
+
+def readings(digits: Array, P: Array, classes: Sequence[Any]) -> Figure:
+    """Each of the (k, 784) digits as a classifier sees it, beside its row of probabilities P."""
+    size = (6.0, 0.5 + 1.4 * len(digits))
+    figure, rows = new_figure(len(digits), 2, size, width_ratios=[1, 3], squeeze=False)
+    for (left, right), digit, p in zip(rows, digits, P, strict=True):
+        left.imshow(digit.reshape(28, 28), cmap="gray_r", interpolation="nearest")
+        left.set(xticks=[], yticks=[])
+        left.spines[:].set(visible=True, color="0.8")
+        left.set_title(f"read as {classes[p.argmax()]}", fontsize=10)
+        bars = right.bar(range(len(p)), p, tick_label=[str(name) for name in classes])
+        right.bar_label(bars, [f"{value:.0%}" * int(value >= 0.02) for value in p], fontsize=8)
+        right.set(ylabel="probability", ylim=(0, 1.15), yticks=[0, 0.5, 1])
+    rows[-1, 1].set_xlabel("class")
     return figure

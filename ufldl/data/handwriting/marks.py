@@ -106,11 +106,10 @@ def _gap(mark: Mark, digit: Mark, usual_size: float) -> float:
     down = min(mark.bottom, digit.bottom) - max(mark.top, digit.top)
     if min(across, down) < -0.4 * digit.size:
         return np.inf
+    both_fit_in_one = across > 0 and digit.height + mark.height - down < 1.15 * usual_size
     if mark.size < 0.15 * digit.size:  # a speck, unless the pen only skipped
         reach = 0.08
-    elif across > 0 and digit.height + mark.height - down < 1.15 * usual_size:  # both fit in one
-        reach = 0.4
-    elif mark.height < 0.55 * digit.height:  # such as the flag of a 5
+    elif both_fit_in_one or mark.height < 0.55 * digit.height:  # such as the flag of a 5
         reach = 0.4
     elif across > 0 and down < 0.3 * mark.height:  # the halves of a broken stroke
         reach = 0.2
