@@ -1,15 +1,36 @@
 """Calling the layers of a list, so that whatever goes wrong names the layer and the shapes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from itertools import count
 from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
-from ufldl.arrays import Array, Parameters, as_float, labels_below, one_per_example
+from ufldl.arrays import Array, Objective, Parameters, as_float, labels_below, one_per_example
+from ufldl.display import Rows
+from ufldl.models._checks import whole_numbers
 from ufldl.models.activations import Activation
-from ufldl.models.layers import Backward, Elementwise, Layer, Noise
+from ufldl.models.layers import (
+    Backward,
+    Convolution,
+    Dense,
+    Dropout,
+    Elementwise,
+    Flatten,
+    Layer,
+    MaxPool,
+    MeanPool,
+    Noise,
+    Shift,
+)
+from ufldl.optimize.blocks import rows_per_block
+from ufldl.optimize.bookkeeping.parallel import mean_over_blocks, split
+from ufldl.optimize.bookkeeping.settings import require_learning_rate
+
+SEPARABLE = Convolution, Dense, Dropout, Elementwise, Flatten, MaxPool, MeanPool, Shift
+FREEZING_ROWS = 10_000
 
 Layers = Sequence[Any]
 """Layers, in order. An activation, such as RELU, counts as one."""
@@ -114,3 +135,76 @@ def class_scores(scores: Array, y: Array) -> tuple[Array, Array]:
             "End with Flatten() and Dense(K)."
         )
     return scores, labels_below(scores.shape[1], one_per_example(y, scores))
+
+
+# For `fit`
+
+
+def fit_settings(layers: Layers, epochs: Any, batch_size: Any, learning_rate: Any) -> Any:
+    counts = {"epochs": epochs, "batch_size": batch_size}
+    whole_numbers(1, **{name: count for name, count in counts.items() if count is not None})
+    if not callable(learning_rate):
+        require_learning_rate(learning_rate)
+    return layer_list(layers), epochs, batch_size, learning_rate
+
+
+def one_score_each(layers: Layers, scores: Array, K: int) -> None:
+    if scores.shape[1:] != (K,):
+        raise ValueError(
+            f"{named(layers[-1], len(layers))} gives each example shape {scores.shape[1:]}, but y "
+            f"holds {K} classes. End with {'Flatten() and ' * (scores.ndim > 2)}Dense({K})."
+        )
+
+
+def outputs(layers: Layers, theta: Parameters, X: Array) -> list[Array]:
+    """X, and then what each layer puts out in prediction."""
+    A = [X]
+    for number, layer in enumerate(layers, start=1):
+        A.append(apply(layer, number, A[-1], own_parameters(theta, number), None)[0])
+    return A
+
+
+def block_rows(layers: Layers, theta: Parameters, example: Array) -> int:
+    """How many examples to work on at a time, for all their outputs to stay in the cache."""
+    return rows_per_block(sum(A.nbytes for A in outputs(layers, theta, example)), least=8)
+
+
+def are_separable(layers: Layers) -> bool:
+    """Whether the layers are known to treat each example alone, so that a batch can be split."""
+    return all(type(layer) in SEPARABLE for layer in layers)
+
+
+def on_all_cores(cost: Objective, rows: int, seed: int) -> Objective:
+    """cost(theta, X, y, rng) in blocks. Each has its own rng, so the threads' order is harmless."""
+    calls = count()
+
+    def objective(theta: Parameters, X: Array, y: Array) -> tuple[float, Parameters]:
+        call = next(calls)
+
+        def of_block(block: slice) -> tuple[float, Parameters]:
+            rng = np.random.default_rng([seed, 1, call, block.start])
+            return cost(theta, X[block], y[block], rng)
+
+        return mean_over_blocks(of_block, len(X), rows)
+
+    return objective
+
+
+def frozen_layers(
+    layers: Layers, theta: Parameters, X: Array, prepare: Callable[[Array], Array], rows: int
+) -> tuple[Layer, ...]:
+    """Each layer frozen in turn, on what the frozen layers below it make of a sample of X."""
+    sample = np.random.default_rng(0).permutation(len(X))[:FREEZING_ROWS]
+    blocks = [sample[block] for block in split(len(sample), rows)]
+    frozen: list[Layer] = []
+    for layer in layers:
+        frozen.append(layer.frozen(outputs(frozen, theta, prepare(X[b]))[-1] for b in blocks))
+    return tuple(frozen)
+
+
+def table_of_layers(layers: Layers, theta: Parameters, example: Array) -> Rows:
+    table = [("layer", "output", "parameters")]
+    for number, A in enumerate(outputs(layers, theta, example)[1:], start=1):
+        size = sum(array.size for array in own_parameters(theta, number).values())
+        table.append((f"{number}. {label(layers[number - 1])}", str(A.shape[1:]), f"{size:,}"))
+    return table

@@ -4,25 +4,42 @@ theta is a dict. A parameter's name ends with its layer's place in the list, cou
 W_4 is the W of the fourth layer. Images are (m, channels, H, W), or (m, H, W) for one channel.
 """
 
+import math
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
-from ufldl.arrays import Array, Parameters
+from ufldl.arrays import Array, Parameters, map_arrays, one_per_example
+from ufldl.display import Rows, Tabular
 from ufldl.models._chain import (
     Layers,
     apply,
+    are_separable,
+    block_rows,
     class_scores,
+    fit_settings,
+    frozen_layers,
     layer_list,
     network_inputs,
     noise_source,
+    on_all_cores,
+    one_score_each,
     own_parameters,
+    table_of_layers,
     with_channels,
 )
 from ufldl.models._checks import checked
-from ufldl.models.layers import Backward, Shape
-from ufldl.models.softmax import cross_entropy
+from ufldl.models.layers import Backward, Layer, Shape
+from ufldl.models.softmax import cross_entropy, softmax_probabilities
+from ufldl.optimize import Result, adam, in_blocks, with_weight_decay
+from ufldl.optimize.bookkeeping.interrupts import interruptible
+from ufldl.optimize.bookkeeping.result import Callback
+from ufldl.optimize.bookkeeping.settings import Schedule
+from ufldl.training.network_inputs import Inputs, as_examples
+from ufldl.training.tables import encode_labels
 
 
 @checked(layer_list)
@@ -88,3 +105,104 @@ def network_cost(
     cost, delta = cross_entropy(*class_scores(scores, y))
     gradient = backpropagate(tape, delta)
     return cost, {name: gradient[name] for name in theta}
+
+
+def one_cycle(peak: float, steps: int) -> Schedule:
+    """The learning rate at step t = 1, ..., steps: up to `peak` in the first fifth, then down."""
+    return lambda t: peak * float(np.interp(t, [0, (steps + 1) / 5, steps + 1], [0, 1, 0]))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Network(Tabular):
+    """What `fit` returns.
+
+    layers: the list, frozen for prediction.  theta: their parameters.  classes: the labels, sorted.
+    result: how the training ended.  inputs: how examples are standardised for the first layer.
+    """
+
+    layers: tuple[Layer, ...]
+    theta: Parameters
+    classes: Array
+    result: Result
+    inputs: Inputs
+
+    def predict(self, X: Any) -> Array:
+        """The likeliest label for each example in X."""
+        return self.classes[self.predict_proba(X).argmax(axis=1)]
+
+    def predict_proba(self, X: Any) -> Array:
+        """(m, K) probabilities, with a column for each entry of `classes`.
+
+        X: examples like those of the training set, or the same flattened into rows.
+        """
+        X, prepare = self.inputs.matching(as_examples(X)), self.inputs.standardised
+        rows = block_rows(self.layers, self.theta, prepare(X[:1]))
+        scores = in_blocks(lambda few: forward(self.layers, self.theta, prepare(few))[0], X, rows)
+        return softmax_probabilities(scores.astype(float))
+
+    def summary(self) -> tuple[str, Rows]:
+        blank = self.inputs.standardised(np.zeros((1, *self.inputs.shape)))
+        return self.result.message, table_of_layers(self.layers, self.theta, blank)
+
+
+@checked(fit_settings)
+def fit(
+    layers: Layers,
+    X: Any,
+    y: Any,
+    epochs: int | None = None,
+    seed: int = 0,
+    *,
+    batch_size: int | None = None,
+    learning_rate: float | Schedule = 5e-3,
+    weight_decay: float = 0.0,
+    callback: Callback | None = None,
+    progress: bool = True,
+) -> Network:
+    """Train a list of layers as a classifier: Adam on standardised inputs, in float32.
+
+    layers: the last must give one score for each class.  y: (m,) labels of any kind.
+    X: rows (m, n), or images (m, H, W), (m, channels, H, W) or (m, H, W, colours), in any units.
+    epochs: passes through the data. By default 5, or enough for 500 steps if that is more.
+    seed: sets the start, the shuffling and the noise, so that a run repeats exactly.
+    batch_size: by default m / 100, but from 16 to 128.
+    learning_rate: the peak of `one_cycle`, or your own function of the step's number.
+    weight_decay, callback, progress: as in `with_weight_decay` and `adam`.
+    """
+    X = as_examples(X)
+    classes, y = encode_labels(y, one_per_example(y, X.reshape(len(X), -1)))
+    inputs = Inputs.measured(X)
+    first = inputs.standardised(X[:1])
+    start = map_arrays(np.float32, initial_parameters(layers, first.shape[1:], seed))
+    one_score_each(layers, forward(layers, start, first)[0], len(classes))
+
+    batch_size = batch_size or min(max(len(X) // 100, 16), 128)
+    per_epoch = math.ceil(len(X) / batch_size)
+    epochs = epochs or max(5, math.ceil(500 / per_epoch))
+    if not callable(learning_rate):
+        learning_rate = one_cycle(learning_rate, epochs * per_epoch)
+    rows = block_rows(layers, start, first)
+
+    def cost(theta: Parameters, X: Array, y: Array, rng: Generator) -> tuple[float, Parameters]:
+        return network_cost(theta, inputs.standardised(X), y, layers=layers, rng=rng)
+
+    def trained(result: Result) -> Network:
+        theta = map_arrays(np.float32, result.theta)
+        frozen = frozen_layers(layers, theta, X, inputs.standardised, rows)
+        return Network(frozen, theta, classes, result, inputs)
+
+    objective = on_all_cores(cost, rows if are_separable(layers) else batch_size, seed)
+    with interruptible(trained):
+        result = adam(
+            with_weight_decay(objective, weight_decay) if weight_decay else objective,
+            start,
+            X,
+            y,
+            learning_rate=learning_rate,
+            epochs=epochs,
+            batch_size=batch_size,
+            seed=seed,
+            callback=callback,
+            progress=progress,
+        )
+    return trained(result)
