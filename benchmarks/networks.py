@@ -9,7 +9,7 @@ from torch.nn.functional import avg_pool2d, conv2d, cross_entropy
 
 from benchmarks.harness import Row, race
 from ufldl import data
-from ufldl.experiments.networks import mlp_probabilities, train_cnn, train_mlp
+from ufldl.experiments.networks import train_cnn, train_mlp
 from ufldl.models import cnn, mlp
 from ufldl.models.activations import SIGMOID
 from ufldl.models.metrics import accuracy
@@ -42,7 +42,7 @@ def mlp_rows(mnist) -> Iterator[Row]:
 
     seconds = race({"ufldl": ours, "plain": plain, "centred": centred}, repeats=1, warm_up=False)
     (result,) = results
-    assert accuracy(mlp_probabilities(result.theta, X, SIGMOID).argmax(axis=1), y) == 1
+    assert accuracy(mlp.forward(result.theta, X, SIGMOID)[-1].argmax(axis=1), y) == 1
     for variant, work, target in (
         ("plain", "mlp to 100% on the training set", 2),
         ("centred", "the same, with PyTorch also given our change of variables", None),

@@ -5,7 +5,7 @@ import pytest
 
 from tests.models.pytorch_values import stored
 from ufldl.data import Dataset, Split
-from ufldl.experiments import find
+from ufldl.experiments import find, networks
 from ufldl.experiments.networks import as_sigmoid_network
 from ufldl.models.activations import SIGMOID
 from ufldl.models.cnn import cnn_probabilities, initial_parameters
@@ -35,26 +35,32 @@ def test_cnn_probabilities_never_hold_all_the_patches():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("name", "train", "test"), [("mlp", 1, 0.88), ("cnn", 0.75, 0.75)])
-def test_on_the_sample(sample, name, train, test):
+@pytest.mark.parametrize(
+    ("name", "train", "test"), [("mlp", 1, 0.88), ("cnn", 0.75, 0.75), ("lenet", 0.92, 0.92)]
+)
+def test_on_the_sample(sample, monkeypatch, name, train, test):
+    monkeypatch.setattr(networks, "LENET_EPOCHS", 1)
     results = find(name)(sample).results
     assert results["train_accuracy"] >= train
     assert results["test_accuracy"] >= test
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["mlp", "cnn"])
-def test_other_shapes_and_classes(name):
+@pytest.mark.parametrize("name", ["mlp", "cnn", "lenet"])
+def test_other_shapes_and_classes(monkeypatch, name):
+    monkeypatch.setattr(networks, "LENET_EPOCHS", 2)
     y = np.arange(600) % 3
-    X = np.float32(np.arange(12 * 14) // 56 == y[:, None])
-    shapes = Dataset("bands", Split(X, y), Split(X[:9], y[:9]), ("a", "b", "c"), (12, 14))
+    X = np.float32(np.arange(18 * 20) // 120 == y[:, None])
+    shapes = Dataset("bands", Split(X, y), Split(X[:9], y[:9]), ("a", "b", "c"), (18, 20))
     outcome = find(name)(shapes)
     assert outcome.results["test_accuracy"] == 1
     assert all(draw().get_size_inches().all() for draw in outcome.figures.values())
 
 
 @pytest.mark.long
-@pytest.mark.parametrize(("name", "train", "test"), [("mlp", 1, 0.969), ("cnn", 0.97, 0.97)])
+@pytest.mark.parametrize(
+    ("name", "train", "test"), [("mlp", 1, 0.969), ("cnn", 0.97, 0.97), ("lenet", 0.993, 0.993)]
+)
 def test_the_tutorials_results(mnist, name, train, test):
     results = find(name)(mnist).results
     assert results["train_accuracy"] >= train

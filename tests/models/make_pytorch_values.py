@@ -6,11 +6,12 @@ It uses nothing from ufldl. The tests read the file, so they do not need PyTorch
 """
 
 import json
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
 import torch
-from torch.nn.functional import avg_pool2d, conv2d, cross_entropy, max_pool2d
+from torch.nn.functional import avg_pool2d, batch_norm, conv2d, cross_entropy, max_pool2d
 
 
 def draw(*shape):
@@ -52,6 +53,46 @@ def pooling_case():
     return lists({"maps": maps, "mean": avg_pool2d(maps, 3), "max": max_pool2d(maps, 3)})
 
 
+def layer_case(function, **shapes):
+    """A layer's output, and the gradients of its inputs for a random delta."""
+    inputs = {name: draw(*shape).requires_grad_() for name, shape in shapes.items()}
+    output = function(*inputs.values())
+    delta = draw(*output.shape)
+    gradients = dict(
+        zip(inputs, torch.autograd.grad(output, [*inputs.values()], delta), strict=True)
+    )
+    values = lists({"output": output, "delta": delta})
+    return values | {"inputs": lists(inputs), "gradients": lists(gradients)}
+
+
+def layer_cases():
+    images, rows = (3, 2, 5, 7), (3, 4)
+
+    def normalise(X, gamma, beta):
+        return batch_norm(X, None, None, gamma, beta, training=True)
+
+    def convolution(k, stride, padding):
+        function = partial(conv2d, stride=stride, padding=padding)
+        return layer_case(function, X=images, W=(4, 2, k, k), b=(4,))
+
+    return {
+        "Dense": layer_case(lambda X, W, b: X @ W + b, X=rows, W=(4, 5), b=(5,)),
+        "Convolution": convolution(3, 1, 0),
+        "Convolution, padded": convolution(2, 1, 2),
+        "Convolution, with pixels left over": convolution(2, 2, 0),
+        "Convolution, padded and skipping pixels": convolution(2, 3, 1),
+        "MaxPool": layer_case(lambda X: max_pool2d(X, 2), X=images),
+        "MeanPool": layer_case(lambda X: avg_pool2d(X, 3), X=images),
+        "Flatten": layer_case(lambda X: X.flatten(1), X=images),
+        "BatchNorm of rows": layer_case(normalise, X=rows, gamma=(4,), beta=(4,)),
+        "BatchNorm of images": layer_case(normalise, X=images, gamma=(2,), beta=(2,)),
+        **{
+            f"{f.__name__} layer": layer_case(f, X=rows)
+            for f in (torch.relu, torch.sigmoid, torch.tanh)
+        },
+    }
+
+
 def momentum_case():
     """Six full-batch steps of least squares."""
     X, y, theta0 = draw(7, 3), draw(7), draw(3)
@@ -75,5 +116,6 @@ if __name__ == "__main__":
         "pooling": pooling_case(),
         "momentum": momentum_case(),
     }
+    cases |= layer_cases()
     lines = ",\n".join(f"{json.dumps(name)}: {json.dumps(value)}" for name, value in cases.items())
     Path(__file__).with_name("pytorch_values.json").write_text(f"{{\n{lines}\n}}\n")

@@ -1,7 +1,10 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 
 from tests.models.pytorch_values import assert_same_values, stored
+from ufldl.models import _blocks
 from ufldl.models.activations import SIGMOID
 from ufldl.models.cnn import cnn_cost, cnn_forward, cnn_probabilities, initial_parameters
 
@@ -55,3 +58,15 @@ def test_bad_input_is_named(change, message):
 def test_a_network_that_cannot_fit_the_images_is_refused(shape, message):
     with pytest.raises(ValueError, match=message):
         initial_parameters(shape, 10)
+
+
+def test_the_cost_of_many_images_is_pytorchs_and_never_holds_all_their_maps(monkeypatch):
+    monkeypatch.setattr(_blocks, "PATCH_BYTES", 200_000)
+    case = stored("cnn, p = 2")
+    images, y = np.tile(case.X, (8000, 1, 1)), np.tile(case.y, 8000)
+    tracemalloc.start()
+    values = cnn_cost(case.theta, images, y)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert_same_values(values, (case.cost, case.gradient), tolerance=1e-10)
+    assert peak < len(y) * 2 * 4 * 6 * 8

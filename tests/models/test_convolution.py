@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -5,13 +7,16 @@ from hypothesis import strategies as st
 from scipy.signal import convolve2d, correlate2d
 
 from tests.models.pytorch_values import stored
+from ufldl.models import _blocks
 from ufldl.models.convolution import (
     convolve,
     convolve_loop,
     extract_patches,
     filter_gradient,
     filter_gradient_loop,
+    image_gradient,
     max_pool,
+    max_pool_gradient,
     mean_pool,
     mean_pool_gradient,
 )
@@ -86,6 +91,11 @@ def test_bytes_do_not_wrap_and_float32_is_kept(function):
         (lambda: extract_patches(np.ones((2, 5, 5)), 0), "does not fit"),
         (lambda: mean_pool(np.ones((1, 1, 4, 5)), 2), "do not tile a map of 4 by 5"),
         (lambda: max_pool(np.ones((1, 1, 4, 4)), 0), "do not tile"),
+        (lambda: convolve(np.ones((2, 3, 5, 5)), np.ones((1, 2, 3, 3))), r"\(F, 3, k, k\)"),
+        (lambda: convolve(np.ones((2, 5, 6)), np.ones((1, 3, 3)), 2), "do not cover 5 by 6"),
+        (lambda: convolve_loop(np.ones((2, 1, 5, 5)), np.ones((1, 1, 3, 3))), r"\(m, H, W\)"),
+        (lambda: image_gradient(np.ones((2, 1, 3, 3)), np.ones((1, 3, 4, 4))), "must have shapes"),
+        (lambda: max_pool_gradient(np.ones((1, 1, 4, 4)), np.ones((1, 1, 1, 1)), 2), "delta must"),
         (lambda: max_pool(np.ones(4), 2), "maps must have shape"),
         (lambda: filter_gradient(np.ones((1, 5, 5)), np.ones((2, 1, 3, 3))), "cannot be the maps"),
         (lambda: filter_gradient(np.ones((2, 5, 5)), np.ones((2, 1, 3, 2))), "cannot be the maps"),
@@ -94,3 +104,34 @@ def test_bytes_do_not_wrap_and_float32_is_kept(function):
 def test_bad_input_is_named(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_only_the_first_of_tied_entries_gets_the_error():
+    maps = np.array([[[[0.0, 5, 1, 1], [5, 5, 1, 1]]]])
+    gradient = max_pool_gradient(maps, np.array([[[[7.0, -3]]]]), 2)
+    assert gradient.tolist() == [[[[0, 7, -3, 0], [0, 0, 0, 0]]]]
+
+
+@pytest.mark.parametrize("stride", [1, 2])
+def test_working_in_blocks_changes_no_value(monkeypatch, stride):
+    rng = np.random.default_rng(0)
+    images, filters = rng.normal(size=(7, 2, 5, 9)), rng.normal(size=(4, 2, 3, 3))
+
+    def all_three():
+        maps = convolve(images, filters, stride)
+        return maps, filter_gradient(images, maps, stride), image_gradient(filters, maps, stride)
+
+    whole = all_three()
+    monkeypatch.setattr(_blocks, "PATCH_BYTES", 3000)
+    for in_parts, expected in zip(all_three(), whole, strict=True):
+        np.testing.assert_allclose(in_parts, expected, atol=1e-11, strict=True)
+
+
+def test_the_patches_of_many_images_are_never_all_held(monkeypatch):
+    monkeypatch.setattr(_blocks, "PATCH_BYTES", 1_000_000)
+    images, filters = np.zeros((2000, 28, 28), np.float32), np.zeros((1, 9, 9), np.float32)
+    tracemalloc.start()
+    filter_gradient(images, convolve(images, filters))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 2000 * 400 * 81 * 4 / 4

@@ -12,6 +12,7 @@ EXPERIMENTS = {
     "softmax-decay": "classification:softmax_decay",
     "mlp": "networks:mlp",
     "cnn": "networks:cnn",
+    "lenet": "networks:lenet",
     "pca": "unsupervised:whitening",
     "rica": "unsupervised:rica_filters",
     "self-taught": "unsupervised:self_taught",

@@ -1,4 +1,4 @@
-"""The tutorial's multilayer network and convolutional network."""
+"""The tutorial's multilayer network and convolutional network, and a deeper one."""
 
 from dataclasses import replace
 from functools import partial
@@ -9,34 +9,69 @@ from ufldl.arrays import Array, Parameters
 from ufldl.data import Dataset
 from ufldl.experiments.outcome import Outcome, classifier_outcome
 from ufldl.models import cnn as cnn_model
-from ufldl.models.activations import SIGMOID, TANH, Activation
+from ufldl.models import network
+from ufldl.models.activations import RELU, SIGMOID, TANH
+from ufldl.models.layers import (
+    Convolution,
+    Dense,
+    Dropout,
+    Elementwise,
+    Flatten,
+    MaxPool,
+    MeanPool,
+    Shift,
+)
 from ufldl.models.mlp import forward, initial_parameters, mlp_cost
-from ufldl.models.softmax import softmax_probabilities
 from ufldl.optimize import Result, Step, blocked, in_blocks, minimize, sgd
+from ufldl.training.network_inputs import Inputs
 
 HIDDEN_UNITS = 256
 NEARLY_PERFECT = 2e-3  # the cost below which it is worth counting the training errors
+LENET_EPOCHS = 8
 
 
 def mlp(dataset: Dataset) -> Outcome:
     """One hidden layer of sigmoids and no penalty, trained until it has every example right."""
-    train, test = dataset.train, dataset.test
-    start = initial_parameters([train.X.shape[1], HIDDEN_UNITS, len(dataset.class_names)])
-    result = train_mlp(start, train.X, train.y)
-    P, P_test = (mlp_probabilities(result.theta, split.X, SIGMOID) for split in (train, test))
-    weights = result.theta["W1"].T[:100].reshape(-1, *dataset.image_shape)
-    return classifier_outcome(dataset, result, weights, P, P_test)
+    train, K = dataset.train, len(dataset.class_names)
+    result = train_mlp(initial_parameters([train.X.shape[1], HIDDEN_UNITS, K]), train.X, train.y)
+    W1, b1, W2, b2 = result.theta.values()
+    layers = Dense(HIDDEN_UNITS), Elementwise(SIGMOID), Dense(K)
+    theta = {"W_1": W1, "b_1": b1, "W_3": W2, "b_3": b2}
+    model = network.Network(layers, theta, np.arange(K), result, Inputs(train.X.shape[1:]))
+    return _outcome(dataset, model, W1.T[:100].reshape(-1, *dataset.image_shape))
 
 
 def cnn(dataset: Dataset) -> Outcome:
     """20 filters of 9 by 9, sigmoid, mean pooling and softmax, trained for three epochs."""
-    train, test = (s.X.reshape(-1, *dataset.image_shape) for s in (dataset.train, dataset.test))
-    start = cnn_model.initial_parameters(dataset.image_shape, len(dataset.class_names))
-    result = train_cnn(start, train, dataset.train.y)
-    P, P_test = (
-        cnn_model.cnn_probabilities(result.theta, images, 2, SIGMOID) for images in (train, test)
-    )
-    return classifier_outcome(dataset, result, result.theta["W1"], P, P_test)
+    shape, K = dataset.image_shape, len(dataset.class_names)
+    start = cnn_model.initial_parameters(shape, K)
+    result = train_cnn(start, dataset.train.X.reshape(-1, *shape), dataset.train.y)
+    W1, b1, W2, b2 = result.theta.values()
+    layers = Convolution(20, 9), Elementwise(SIGMOID), MeanPool(2), Flatten(), Dense(K)
+    theta = {"W_1": W1[:, None], "b_1": b1, "W_5": W2, "b_5": b2}
+    model = network.Network(layers, theta, np.arange(K), result, Inputs(shape))
+    return _outcome(dataset, model, W1)
+
+
+def lenet(dataset: Dataset) -> Outcome:
+    """Two convolutions with max pooling, then two dense layers, trained for eight epochs."""
+    images, y = dataset.train.X.reshape(-1, *dataset.image_shape), dataset.train.y
+    model = network.fit(lenet_layers(len(np.unique(y))), images, y, epochs=LENET_EPOCHS)
+    return _outcome(dataset, model, model.theta["W_2"].mean(axis=1))
+
+
+def lenet_layers(K: int) -> network.Layers:
+    return [
+        Shift(1),
+        *(Convolution(16, 5), MaxPool(2), RELU),
+        *(Convolution(32, 5), MaxPool(2), RELU),
+        *(Flatten(), Dense(128), RELU, Dropout(0.2), Dense(K)),
+    ]
+
+
+def _outcome(dataset: Dataset, model: network.Network, weights: Array) -> Outcome:
+    P, P_test = (model.predict_proba(split.X) for split in (dataset.train, dataset.test))
+    return classifier_outcome(dataset, model.result, weights, P, P_test)
 
 
 def train_mlp(start: Parameters, X: Array, y: Array, max_iter: int = 200) -> Result:
@@ -49,11 +84,12 @@ def train_mlp(start: Parameters, X: Array, y: Array, max_iter: int = 200) -> Res
     centred = X - mean.astype(X.dtype)
 
     def is_perfect(step: Step) -> bool:
-        return step.cost < NEARLY_PERFECT and np.array_equal(
-            mlp_probabilities(step.theta, centred, TANH).argmax(axis=1), y
-        )
+        def predict(rows: Array) -> Array:
+            return forward(step.theta, rows, TANH)[-1].argmax(axis=1)
 
-    objective = blocked(partial(mlp_cost, activation=TANH))
+        return step.cost < NEARLY_PERFECT and np.array_equal(in_blocks(predict, centred), y)
+
+    objective = blocked(partial(mlp_cost, activation=TANH), check=False)
     result = minimize(
         objective, start, centred, y, max_iter=max_iter, corrections=30, callback=is_perfect
     )
@@ -73,13 +109,9 @@ def as_sigmoid_network(theta: Parameters, mean: Array) -> Parameters:
     }
 
 
-def mlp_probabilities(theta: Parameters, X: Array, activation: Activation) -> Array:
-    return softmax_probabilities(in_blocks(lambda rows: forward(theta, rows, activation)[-1], X))
-
-
 def train_cnn(start: Parameters, images: Array, y: Array) -> Result:
     return sgd(
-        blocked(cnn_model.cnn_cost, rows=cnn_model.BLOCK_ROWS),
+        blocked(cnn_model.cnn_cost, rows=cnn_model.BLOCK_ROWS, check=False),
         start,
         images,
         y,

@@ -14,8 +14,10 @@ Lesson  Files
 15      sparse_coding, ica, filters, rica
 16      self_taught
 17      stacked
+18, 19  layers, network
 ======  ======================================================================
 
 Examples are rows, labels count from 0, and a cost is a mean with no penalty inside.
-A line `@checked(...)` above a function only vets its arguments, and can be skipped.
+A line `@checked(...)` above a function only vets its arguments, and `@blockwise(...)` only hands it
+a few images at a time. Both can be skipped.
 """

@@ -93,6 +93,8 @@ def with_channels(X: Array) -> Array:
 def layer_list(layers: Layers) -> list[Layer]:
     if not isinstance(layers, Sequence):
         raise TypeError(f"layers must be a list of layers, not {type(layers).__name__}.")
+    if not layers:
+        raise ValueError("layers is empty, but a network needs at least one.")
     ready = [Elementwise(layer) if isinstance(layer, Activation) else layer for layer in layers]
     for number, layer in enumerate(ready, start=1):
         if isinstance(layer, type):

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from ufldl.arrays import Array, Parameters, map_arrays, one_per_example
+from ufldl.arrays import Array, Parameters, map_arrays
 from ufldl.display import Rows, Tabular
 from ufldl.models._chain import (
     Layers,
@@ -38,8 +38,8 @@ from ufldl.optimize import Result, adam, in_blocks, with_weight_decay
 from ufldl.optimize.bookkeeping.interrupts import interruptible
 from ufldl.optimize.bookkeeping.result import Callback
 from ufldl.optimize.bookkeeping.settings import Schedule
-from ufldl.training.network_inputs import Inputs, as_examples
-from ufldl.training.tables import encode_labels
+from ufldl.training import Predictor, encode_labels
+from ufldl.training.network_inputs import Inputs, read_examples
 
 
 @checked(layer_list)
@@ -113,7 +113,7 @@ def one_cycle(peak: float, steps: int) -> Schedule:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Network(Tabular):
+class Network(Predictor, Tabular):
     """What `fit` returns.
 
     layers: the list, frozen for prediction.  theta: their parameters.  classes: the labels, sorted.
@@ -126,16 +126,12 @@ class Network(Tabular):
     result: Result
     inputs: Inputs
 
-    def predict(self, X: Any) -> Array:
-        """The likeliest label for each example in X."""
-        return self.classes[self.predict_proba(X).argmax(axis=1)]
-
     def predict_proba(self, X: Any) -> Array:
         """(m, K) probabilities, with a column for each entry of `classes`.
 
         X: examples like those of the training set, or the same flattened into rows.
         """
-        X, prepare = self.inputs.matching(as_examples(X)), self.inputs.standardised
+        X, prepare = self.inputs.read(X), self.inputs.standardised
         rows = block_rows(self.layers, self.theta, prepare(X[:1]))
         scores = in_blocks(lambda few: forward(self.layers, self.theta, prepare(few))[0], X, rows)
         return softmax_probabilities(scores.astype(float))
@@ -162,16 +158,16 @@ def fit(
     """Train a list of layers as a classifier: Adam on standardised inputs, in float32.
 
     layers: the last must give one score for each class.  y: (m,) labels of any kind.
-    X: rows (m, n), or images (m, H, W), (m, channels, H, W) or (m, H, W, colours), in any units.
+    X: a table, or images (m, H, W), (m, channels, H, W) or (m, H, W, colours), in any units.
     epochs: passes through the data. By default 5, or enough for 500 steps if that is more.
     seed: sets the start, the shuffling and the noise, so that a run repeats exactly.
     batch_size: by default m / 100, but from 16 to 128.
     learning_rate: the peak of `one_cycle`, or your own function of the step's number.
     weight_decay, callback, progress: as in `with_weight_decay` and `adam`.
     """
-    X = as_examples(X)
-    classes, y = encode_labels(y, one_per_example(y, X.reshape(len(X), -1)))
-    inputs = Inputs.measured(X)
+    examples, columns = read_examples(X)
+    classes, y = encode_labels(y, X if hasattr(X, "iloc") else examples)
+    X, inputs = examples, Inputs.measured(examples, columns)
     first = inputs.standardised(X[:1])
     start = map_arrays(np.float32, initial_parameters(layers, first.shape[1:], seed))
     one_score_each(layers, forward(layers, start, first)[0], len(classes))

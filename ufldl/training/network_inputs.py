@@ -6,27 +6,30 @@ from typing import Any
 
 import numpy as np
 
-from ufldl.arrays import Array
+from ufldl.arrays import Array, unmasked
 from ufldl.optimize.bookkeeping.parallel import map_blocks
-from ufldl.training.tables import as_features, refuse_non_finite
+from ufldl.saving import Saveable
+from ufldl.training.tables import Columns, read_table
 
 MOST_COLOURS = 4
 FURTHEST = 4  # no standardised value is larger, so a pixel that is rarely lit cannot dominate
 
 
 @dataclass(frozen=True, eq=False)
-class Inputs:
+class Inputs(Saveable):
     """The `shape` of one example as it was given, and how it is standardised.
 
     The network sees (X - centre) * gain, with a value of each for every column or channel.
+    columns: the names and categories, if the examples were the rows of a table.
     """
 
     shape: tuple[int, ...]
     centre: Any = 0.0
     gain: Any = 1.0
+    columns: Columns | None = None
 
     @staticmethod
-    def measured(X: Array) -> "Inputs":
+    def measured(X: Array, columns: Columns | None) -> "Inputs":
         plain = Inputs(X.shape[1:])
         arranged = plain.arranged(X)
         over: dict[str, Any] = {"axis": (0, *range(2, arranged.ndim)), "keepdims": True}
@@ -40,7 +43,7 @@ class Inputs:
         deviation = np.sqrt(total * centre.size / X.size)
         spread = np.maximum(deviation, np.maximum(high - centre, centre - low) / FURTHEST)
         # The weights of a constant are never trained, so it must stay silent.
-        return Inputs(plain.shape, centre, 1 / np.where(high > low, spread, np.inf))
+        return Inputs(plain.shape, centre, 1 / np.where(high > low, spread, np.inf), columns)
 
     def arranged(self, X: Array) -> Array:
         """X as (m, n) or (m, channels, H, W)."""
@@ -52,25 +55,33 @@ class Inputs:
     def standardised(self, X: Array) -> Array:
         return ((self.arranged(X) - self.centre) * self.gain).astype(np.float32)
 
-    def matching(self, X: Array) -> Array:
-        """X, once it is known to hold such examples, whole or flattened into rows."""
-        given, size = X.shape[1:], math.prod(self.shape)
-        sides = [[side for side in shape if side > 1] for shape in (given, self.shape)]
-        if math.prod(given) != size or (sides[0] != sides[1] and min(map(len, sides)) > 1):
+    def read(self, X: Any) -> Array:
+        """X as an array, once it is known to hold such examples, whole or flattened into rows."""
+        size = math.prod(self.shape)
+        if np.shape(X := _stacked(X)) == self.shape and len(self.shape) > 1:
+            raise ValueError(f"X is one example, of shape {self.shape}. Pass X[None].")
+        if np.ndim(X) < 3:
+            return (self.columns or Columns(size)).read(X)
+        sides = [[side for side in shape if side > 1] for shape in (X.shape[1:], self.shape)]
+        if math.prod(X.shape[1:]) != size or (len(self.shape) > 1 and sides[0] != sides[1]):
             raise ValueError(
                 f"X has shape {X.shape}, but the model takes examples of shape {self.shape}."
-                + " For one example, pass X[None]." * (X.size == size)
             )
-        return X
+        return read_examples(X)[0]
 
 
-def as_examples(X: Any) -> Array:
-    """An array of finite numbers: rows, or images with or without an axis of colours."""
+def read_examples(X: Any) -> tuple[Array, Columns | None]:
+    """A table or some images, as an array of finite numbers, and a table's Columns."""
+    if np.ndim(X := _stacked(X)) < 3:
+        return read_table(X)
+    if X.ndim > 4:
+        raise ValueError(f"X must hold rows or images, but has shape {X.shape}.")
+    rows, _ = read_table(X.reshape(len(X), math.prod(X.shape[1:])), text=False)
+    return rows.reshape(X.shape), None
+
+
+def _stacked(X: Any) -> Any:
+    """Images as one array, however they were held. A table is left as it is."""
     if isinstance(X, list | tuple) and len(shapes := {np.shape(x) for x in X}) > 1:
         raise ValueError(f"The examples must have one shape, but have {sorted(shapes)[:3]}.")
-    shape = np.shape(X)
-    is_images = len(shape) in (3, 4)
-    rows = as_features(np.reshape(X, (shape[0], math.prod(shape[1:]))) if is_images else X)
-    if not np.isfinite([rows.min(), rows.max()]).all():
-        refuse_non_finite(rows, None)
-    return rows.reshape(shape)
+    return np.asarray(unmasked(X)) if np.ndim(X) > 2 else X

@@ -1,5 +1,6 @@
 """The exercises of convolution and pooling."""
 
+import numpy as np
 from numpy.random import Generator
 
 from ufldl.arrays import Array
@@ -61,6 +62,22 @@ CONVOLVE_MISTAKES = [
         times(lambda images, filters: 1 / filters[0].size),
     ),
 ]
+
+
+def patch_distances(images: Array, template: Array) -> Array:
+    """For each position, the sum of the squared differences between its patch and the template.
+
+    images: (m, H, W).  template: (k, k).  The result is (m, H - k + 1, W - k + 1).
+    There is no loop over the images.
+    """
+    squares = convolve(images**2, np.ones_like(template)[None])[:, 0]
+    products = convolve(images, template[None])[:, 0]
+    return squares - 2 * products + np.sum(template**2)
+
+
+def _images_and_template(rng: Generator, m: int) -> tuple[Array, Array]:
+    images, filters = images_and_filters(rng, m)
+    return images, filters[0]
 
 
 EXERCISES = [
@@ -141,6 +158,18 @@ EXERCISES = [
             "The regions are those of mean_pool.",
             "Only the way in which a region is summarised changes.",
             "max takes a tuple of axes, as mean does.",
+        ],
+    ),
+    Exercise(
+        patch_distances,
+        _images_and_template,
+        section="Finding a patch",
+        points=3,
+        vectorized=True,
+        hints=[
+            "Multiply out the square. That turns one sum into three.",
+            "One of the three is the same at every position, and one is a response to a filter.",
+            "The third adds up a patch of the squared image. Which filter does nothing but add up?",
         ],
     ),
 ]

@@ -1,5 +1,6 @@
 """The exercises of the convolutional network."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -22,14 +23,17 @@ from ufldl.classroom.mistakes import (
     times,
 )
 from ufldl.classroom.random_inputs import labels, numbers
-from ufldl.models.activations import TANH
+from ufldl.models.activations import RELU, TANH
 from ufldl.models.cnn import cnn_cost
 from ufldl.models.convolution import (
     convolve,
     filter_gradient,
     filter_gradient_loop,
+    max_pool,
+    max_pool_gradient,
     mean_pool_gradient,
 )
+from ufldl.models.softmax import cross_entropy
 
 LESSON = "12_convolutional_network"
 
@@ -111,6 +115,64 @@ FILTER_GRADIENT_MISTAKES = [
 ]
 
 
+def max_cnn_cost(theta: Parameters, images: Array, y: Array, p: int) -> tuple[float, Parameters]:
+    """The mean cross-entropy and its gradient, for the network with ReLU and max pooling.
+
+    theta: W1 (F, k, k), b1 (F,), W2 (n, K), b2 (K,).  images: (m, H, W).  p: the pool's size.
+    y: (m,) labels, 0 to K - 1.  An example's features are its pooled maps, flattened in NumPy's
+    usual order. The gradient is a dict with theta's names and shapes.
+    """
+    Z = convolve(images, theta["W1"]) + theta["b1"][:, None, None]
+    pooled = RELU.function(max_pool(Z, p))
+    m, F, U, V = pooled.shape
+    features = pooled.reshape(m, F * U * V)
+    cost, delta2 = cross_entropy(features @ theta["W2"] + theta["b2"], y)
+    delta_pooled = (delta2 @ theta["W2"].T).reshape(m, F, U, V)
+    delta1 = max_pool_gradient(Z, delta_pooled * RELU.slope(pooled), p)
+    return cost, {
+        "W1": filter_gradient(images, delta1),
+        "b1": delta1.sum(axis=(0, 2, 3)),
+        "W2": features.T @ delta2,
+        "b2": delta2.sum(axis=0),
+    }
+
+
+def faulty_max_cnn_cost(
+    theta: Parameters, images: Array, y: Array, p: int
+) -> tuple[float, Parameters]:
+    Z = convolve(images, theta["W1"]) + theta["b1"][:, None, None]
+    pooled = RELU.function(max_pool(Z, p))
+    m, F, U, V = pooled.shape
+    features = pooled.reshape(m, F * U * V)
+    cost, delta2 = cross_entropy(features @ theta["W2"] + theta["b2"], y)
+    delta_pooled = (theta["W2"] @ delta2.T).reshape(m, F, U, V)
+    delta1 = max_pool_gradient(Z, delta_pooled * RELU.slope(pooled), p)
+    return cost, {
+        "W1": filter_gradient(images, delta1),
+        "b1": delta1.sum(axis=(0, 2, 3)),
+        "W2": features.T @ delta2,
+        "b2": delta2.sum(axis=0),
+    }
+
+
+def _max_cnn_inputs(rng: Generator, m: int) -> tuple[Parameters, Array, Array, int]:
+    """No two responses tie and none is 0, where rounding would decide the gradient."""
+    theta, images, y, p = cnn_inputs(rng, m)
+    return theta, images + rng.uniform(-0.004, 0.004, images.shape), y, p
+
+
+def _maps_and_delta(rng: Generator, m: int) -> tuple[Array, Array, int]:
+    p = side(m)
+    shape = m, 5 - p, 2 * p, 3 * p
+    distinct = rng.permutation(math.prod(shape)).reshape(shape) - math.prod(shape) / 2
+    return distinct, numbers(rng, m, 5 - p, 2, 3), p
+
+
+def _tied_maps(rng: Generator, m: int) -> tuple[Array, Array, int]:
+    maps, delta, p = _maps_and_delta(rng, m)
+    return np.sign(maps), delta, p
+
+
 EXERCISES = [
     Exercise(
         mean_pool_gradient,
@@ -183,6 +245,40 @@ EXERCISES = [
             "activation. At each one, the error has the shape of what went in.",
             "A filter's intercept is added at every position of every image, so its gradient sums "
             "over three axes.",
+        ],
+    ),
+    Exercise(
+        max_pool_gradient,
+        _maps_and_delta,
+        section="Back through a max pool",
+        points=3,
+        vectorized=True,
+        edge_cases=[
+            EdgeCase(
+                "when a region's largest entries tie",
+                _tied_maps,
+                cause="Only one of them may get the error: the first, in reading order.",
+            )
+        ],
+        hints=[
+            "Nudge one entry of a region. When does the region's maximum move, and by how much?",
+            "A loop over the p * p places within a region is allowed. For each place, one slice "
+            "with a step of p holds that entry of every region, and has delta's shape.",
+            "Compare that slice with the pooled maps to find the winners. For ties, keep track of "
+            "which regions have already handed out their error.",
+        ],
+    ),
+    Exercise(
+        max_cnn_cost,
+        _max_cnn_inputs,
+        starter=faulty_max_cnn_cost,
+        section="A network to repair",
+        points=2,
+        vectorized=True,
+        hints=[
+            "W2 and b2 are right, and W1 and b1 are both wrong. Which lines serve just those two?",
+            "Write down the shape of each array on those lines, before any reshape too.",
+            "A reshape succeeds whenever the sizes multiply up. It never exchanges two axes.",
         ],
     ),
 ]

@@ -1,0 +1,127 @@
+"""The exercises of training in practice."""
+
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from ufldl.arrays import Array
+from ufldl.classroom.exercise import EdgeCase, Exercise
+from ufldl.classroom.random_inputs import numbers, small_factor, widths
+from ufldl.models.layers import batch_norm_gradient, dropout
+from ufldl.optimize.stochastic import adam_step
+
+LESSON = "19_training_in_practice"
+
+
+def cut_into_batches(X: Array, y: Array, order: Array, size: int) -> tuple[list, list]:
+    """One epoch: a list of batches of examples, and a list of the batches of their labels.
+
+    X: (m, ...) examples.  y: (m,) labels.  order: the numbers 0 to m - 1, shuffled.
+    Every example is used once, in that order, `size` at a time. The last batch may be smaller.
+    """
+    X, y = X[order], y[order]
+    starts = range(0, len(y), size)
+    return [X[i : i + size] for i in starts], [y[i : i + size] for i in starts]
+
+
+def faulty_batches(X: Array, y: Array, order: Array, size: int) -> tuple[list, list]:
+    X = X[order]
+    starts = range(0, len(y) - size, size)
+    return [X[i : i + size] for i in starts], [y[i : i + size] for i in starts]
+
+
+def _epoch(rng: Generator, m: int, size: int = 3) -> tuple[Any, ...]:
+    order = rng.permutation(m) if m > 4 else np.array([2, 0, 3, 1])
+    return numbers(rng, m, 2), rng.permutation(m), order, size
+
+
+def _adam_inputs(rng: Generator, m: int) -> tuple[Any, ...]:
+    theta, mean, root, gradient = numbers(rng, 4, m)
+    return theta, mean, np.abs(root), gradient, int(rng.integers(2, 6)), small_factor(rng)
+
+
+def _dropout_inputs(rng: Generator, m: int) -> tuple[Array, float, Array]:
+    n, _ = widths(rng, m)
+    draws = (rng.permutation(m * n).reshape(m, n) + 0.5) / (m * n)  # some on each side of the rate
+    return numbers(rng, m, n), small_factor(rng) + 0.045, draws.round(2)
+
+
+def _batch(rng: Generator, m: int) -> tuple[Array, Array]:
+    n, _ = widths(rng, m)
+    return numbers(rng, m, n), numbers(rng, m, n)
+
+
+EXERCISES = [
+    Exercise(
+        adam_step,
+        _adam_inputs,
+        section="Adam",
+        points=3,
+        parts=("theta", "mean", "mean_square"),
+        edge_cases=[
+            EdgeCase(
+                "with other settings",
+                lambda rng, m: (*_adam_inputs(rng, m), 0.6, 0.8, 0.1),
+                cause="Use the beta1, beta2 and epsilon that are given. epsilon is added after "
+                "the square root.",
+            )
+        ],
+        hints=[
+            "Update the two averages first. They are returned as they are, with no correction.",
+            "If every gradient were 1, what would an average that began at 0 be after t steps? "
+            "Try t = 1 and t = 2.",
+            "Divide each average by that number, made with its own beta, and only then take the "
+            "square root and the ratio.",
+        ],
+    ),
+    Exercise(
+        batch_norm_gradient,
+        _batch,
+        section="Batch normalisation",
+        points=4,
+        vectorized=True,
+        edge_cases=[
+            EdgeCase(
+                "with a large epsilon",
+                lambda rng, m: (*_batch(rng, m), 0.5),
+                cause="epsilon is added to the variance, under the square root.",
+            )
+        ],
+        hints=[
+            "Work on one column. An entry x reaches the cost by three roads: its own output, the "
+            "mean, and the variance. The last two lead on to every output in the column.",
+            "The mean's slope in x is 1/m, and the variance's is 2 (x - mean) / m. Find the slope "
+            "of an output in the mean and in the variance, and sum over the outputs.",
+            "All three terms have the same divisor. The second holds the column's mean of delta, "
+            "and the third its mean of delta times the output.",
+        ],
+    ),
+    Exercise(
+        cut_into_batches,
+        _epoch,
+        starter=faulty_batches,
+        section="Rescuing a bad run",
+        points=2,
+        parts=("examples", "labels"),
+        edge_cases=[EdgeCase("when one batch holds them all", lambda rng, m: _epoch(rng, m, m))],
+        hints=[
+            "Follow one example and its label through the function. Do they end up together?",
+            "There is a second fault, which no curve would show. Count the examples that come out.",
+            "Try 6 examples in batches of 3. Where should the last batch start, and where does "
+            "the range stop?",
+        ],
+    ),
+    Exercise(
+        dropout,
+        _dropout_inputs,
+        section="Dropout",
+        points=2,
+        vectorized=True,
+        hints=[
+            "Comparing the draws with the rate gives True and False, which multiply as 1 and 0.",
+            "What fraction of the time is an entry kept? What is its expected value then?",
+            "The scale depends on the rate alone, not on how many entries happened to survive.",
+        ],
+    ),
+]
