@@ -1,7 +1,9 @@
-"""The types that the whole package shares, and its ways of handling parameters and labels."""
+"""The types that the whole package shares, and its ways of handling arguments and labels."""
 
+import inspect
 from collections.abc import Callable, Mapping
-from typing import Any
+from functools import wraps
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -15,6 +17,29 @@ Theta = Any
 
 Objective = Callable[..., tuple[float, Theta]]
 """objective(theta, *data) -> (cost, gradient)"""
+
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def checked(check: Callable[..., Any]) -> Callable[[Function], Function]:
+    """Pass the arguments that `check` names through it, before the function sees them."""
+    names = list(inspect.signature(check).parameters)
+
+    def decorate(function: Function) -> Function:
+        signature = inspect.signature(function)
+
+        @wraps(function)
+        def checked_function(*args: Any, **kwargs: Any) -> Any:
+            call = signature.bind(*args, **kwargs)
+            call.apply_defaults()
+            ready = check(*(call.arguments[name] for name in names))
+            call.arguments.update(zip(names, ready if len(names) > 1 else [ready], strict=True))
+            return function(**call.arguments)
+
+        return cast(Function, checked_function)
+
+    return decorate
 
 
 def as_float(values: ArrayLike) -> Array:

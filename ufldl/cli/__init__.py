@@ -7,6 +7,7 @@ import click
 from ufldl.cli.classroom import assign, grade
 from ufldl.cli.download import download
 from ufldl.cli.init import init
+from ufldl.cli.predict import predict
 from ufldl.cli.progress import progress
 from ufldl.cli.run import run
 from ufldl.data import DataError
@@ -20,9 +21,12 @@ class _PlainErrors(click.Group):
             return super().invoke(context)
         except (DataError, OSError, ValueError) as error:
             raise click.ClickException(str(error)) from error
+        except KeyboardInterrupt:  # a half-trained model is not the exercise's result
+            click.echo("Interrupted.", err=True)
+            context.exit(130)
 
 
-@click.group(cls=_PlainErrors, commands=[assign, download, grade, init, progress, run])
+@click.group(cls=_PlainErrors, commands=[assign, download, grade, init, predict, progress, run])
 @click.version_option(package_name="ufldl")
 def main() -> None:
     """Learn the basics of machine learning by writing them."""

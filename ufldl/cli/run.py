@@ -1,8 +1,8 @@
 """`ufldl run`: one exercise from end to end."""
 
 import json
-import signal
 import sys
+import tempfile
 import time
 from collections.abc import Callable
 from contextlib import redirect_stdout
@@ -14,6 +14,7 @@ import click
 
 from ufldl import data, experiments
 from ufldl.display import text_table
+from ufldl.saving import require_room_for_model
 
 
 @click.command()
@@ -21,10 +22,23 @@ from ufldl.display import text_table
 @click.option(
     "--data",
     "source",
-    metavar="NAME_OR_FOLDER",
-    help="mnist, fashion-mnist, mnist-sample or a folder of IDX files. For linear: penguins, or a "
-    "file of numbers with spaces between and the target last.  [default: MNIST, or the sample "
-    "if MNIST cannot be had]",
+    metavar="NAME_OR_PATH",
+    help="mnist, fashion-mnist or mnist-sample; a folder with a folder of pictures for each class; "
+    "a folder of IDX files; or a .npz, .mat or .csv file. For linear: penguins, or a file of "
+    "numbers with spaces between and the target last.  [default: MNIST, or the sample if MNIST "
+    "cannot be had]",
+)
+@click.option(
+    "--size",
+    type=click.IntRange(min=1),
+    metavar="PIXELS",
+    help="Cut and scale a folder's pictures to squares of this side.",
+)
+@click.option(
+    "--save",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE",
+    help="Save the classifier here, for `ufldl predict` and `ufldl.load_model`.",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print the results as one JSON object.")
 @click.option(
@@ -33,34 +47,56 @@ from ufldl.display import text_table
     metavar="FOLDER",
     help="Save the exercise's figures here, beside any that are there already.",
 )
-def run(name: str, source: str | None, as_json: bool, figures: Path | None) -> None:
+def run(
+    name: str,
+    source: str | None,
+    size: int | None,
+    save: Path | None,
+    as_json: bool,
+    figures: Path | None,
+) -> None:
     """Run one of the tutorial's exercises from end to end."""
-    # The optimisers answer Ctrl-C with their best point, which is not the exercise's result.
-    usual_handler = signal.signal(signal.SIGINT, lambda *_: sys.exit(130))
-    try:
-        if figures:
-            figures.mkdir(parents=True, exist_ok=True)
-        with redirect_stdout(sys.stderr):
-            dataset = _load(name, source)
-            experiment = experiments.find(name)
-            started = time.perf_counter()
-            outcome = experiment(dataset)
-            seconds = round(time.perf_counter() - started, 3)
-    finally:
-        signal.signal(signal.SIGINT, usual_handler)
+    if save:
+        _require_saveable(name, save.expanduser())
+    if figures:
+        figures.mkdir(parents=True, exist_ok=True)
+    with redirect_stdout(sys.stderr):
+        dataset = _load(name, source, size)
+        experiment = experiments.find(name)
+        started = time.perf_counter()
+        outcome = experiment(dataset)
+        seconds = round(time.perf_counter() - started, 3)
     results = {"exercise": name, "dataset": dataset.name, **outcome.results, "seconds": seconds}
     click.echo(json.dumps(results) if as_json else _readable(results))
+    if save:
+        outcome.model.notes.update(data.picture_notes(dataset))
+        outcome.model.save(save)
+        click.echo(f"Saved {save}", err=True)
     if figures:
         for label, draw in outcome.figures.items():
             _save(draw, figures, f"{name}-{label}")
 
 
-def _load(name: str, source: str | None) -> Any:
+def _require_saveable(name: str, path: Path) -> None:
+    """Better to find out now than after the training."""
+    if name in experiments.NOT_CLASSIFIERS:
+        raise click.UsageError(f"--save is for classifiers, and {name} does not train one.")
+    require_room_for_model(path)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=path.parent).close()
+    except OSError as error:
+        raise click.ClickException(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def _load(name: str, source: str | None, size: int | None) -> Any:
+    if size and (source is None or name == "linear"):
+        raise click.UsageError("--size is for a folder of pictures, given with --data.")
     if name == "linear":
         from ufldl.experiments.least_squares import load_table
 
         return load_table(source or "penguins")
-    return data.load_or_sample() if source is None else data.load(source)
+    return data.load_or_sample() if source is None else data.load(source, size)
 
 
 def _readable(results: dict[str, Any]) -> str:

@@ -19,6 +19,7 @@ EXPERIMENTS = {
     "sparse-autoencoder": "unsupervised:sparse_autoencoder",
     "stacked-autoencoder": "unsupervised:stacked_autoencoder",
 }
+NOT_CLASSIFIERS = {"linear", "pca", "rica", "sparse-autoencoder"}
 
 
 def find(name: str) -> Callable[..., Any]:

@@ -8,8 +8,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any, cast
 
-from ufldl.arrays import Array, Parameters
-from ufldl.models._checks import Function
+from ufldl.arrays import Array, Function, Parameters
 from ufldl.optimize import in_blocks
 from ufldl.optimize.bookkeeping.parallel import mean_over_blocks, split
 

@@ -4,10 +4,8 @@ There is one idiom, `@checked(check)`. A check names the arguments that it is ab
 them in the same order, ready for use, or raises an error that says what is wrong.
 """
 
-import inspect
-from collections.abc import Callable, Mapping
-from functools import wraps
-from typing import Any, TypeVar, cast
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
@@ -20,29 +18,9 @@ from ufldl.arrays import (
     present_labels,
     unmasked,
 )
+from ufldl.arrays import checked as checked
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 TRANSPOSE = " If the examples are columns, pass the transpose, X.T."
-
-
-def checked(check: Callable[..., Any]) -> Callable[[Function], Function]:
-    """Pass the arguments that `check` names through it, before the function sees them."""
-    names = list(inspect.signature(check).parameters)
-
-    def decorate(function: Function) -> Function:
-        signature = inspect.signature(function)
-
-        @wraps(function)
-        def checked_function(*args: Any, **kwargs: Any) -> Any:
-            call = signature.bind(*args, **kwargs)
-            call.apply_defaults()
-            ready = check(*(call.arguments[name] for name in names))
-            call.arguments.update(zip(names, ready if len(names) > 1 else [ready], strict=True))
-            return function(**call.arguments)
-
-        return cast(Function, checked_function)
-
-    return decorate
 
 
 def _one_float_type(*arrays: Array) -> list[Array]:
