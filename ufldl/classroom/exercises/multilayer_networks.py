@@ -22,8 +22,10 @@ from ufldl.classroom.mistakes import (
     times,
 )
 from ufldl.classroom.random_inputs import labels, numbers, widths
+from ufldl.classroom.sealed import sealed
 from ufldl.models.activations import RELU, SIGMOID, TANH, Activation
 from ufldl.models.mlp import backward, forward, mlp_cost, mlp_cost_loop
+from ufldl.models.softmax import cross_entropy, softmax_probabilities
 from ufldl.optimize.wrappers import is_intercept
 
 LESSON = "09_multilayer_networks"
@@ -148,6 +150,74 @@ COST_EDGES = [
 ]
 
 
+def shortcut_cost(theta: Parameters, X: Array, y: Array) -> tuple[float, Parameters]:
+    """The mean cross-entropy of a network with a shortcut, and its gradient.
+
+    H = tanh(X W1 + b1), A = H + tanh(H W2 + b2), and the scores are A W3 + b3.
+    X: (m, n).  y: (m,) labels.  The gradient is a dict with theta's names and shapes.
+    """
+    H = np.tanh(X @ theta["W1"] + theta["b1"])
+    change = np.tanh(H @ theta["W2"] + theta["b2"])
+    A = H + change
+    cost, delta3 = cross_entropy(A @ theta["W3"] + theta["b3"], y)
+    at_A = delta3 @ theta["W3"].T
+    delta2 = at_A * (1 - change**2)
+    at_H = at_A + delta2 @ theta["W2"].T  # H reaches A by two paths, and their effects add
+    delta1 = at_H * (1 - H**2)
+    gradient = {}
+    for layer, below, delta in (1, X, delta1), (2, H, delta2), (3, A, delta3):
+        gradient[f"W{layer}"], gradient[f"b{layer}"] = below.T @ delta, delta.sum(axis=0)
+    return cost, gradient
+
+
+def faulty_shortcut_cost(theta: Parameters, X: Array, y: Array) -> tuple[float, Parameters]:
+    H = np.tanh(X @ theta["W1"] + theta["b1"])
+    change = np.tanh(H @ theta["W2"] + theta["b2"])
+    A = H + change
+    cost, delta3 = cross_entropy(A @ theta["W3"] + theta["b3"], y)
+    at_A = delta3 @ theta["W3"].T
+    delta2 = at_A * (1 - change**2)
+    at_H = delta2 @ theta["W2"].T
+    delta1 = at_H * (1 - H**2)
+    gradient = {}
+    for layer, below, delta in (1, X, delta1), (2, H, delta2), (3, A, delta3):
+        gradient[f"W{layer}"], gradient[f"b{layer}"] = below.T @ delta, delta.sum(axis=0)
+    return cost, gradient
+
+
+def shortcut_inputs(rng: Generator, m: int) -> tuple[Parameters, Array, Array]:
+    theta, X, y = cost_inputs(rng, m)
+    units = len(theta["b1"])
+    middle = {"W2": numbers(rng, units, units), "b2": numbers(rng, units)}
+    return theta | middle | {"W3": theta["W2"], "b3": theta["b2"]}, X, y
+
+
+def own_class_loss(theta: Parameters, X: Array, y: Array) -> float:
+    """An example costs -log p, where p is the softmax probability of its own class."""
+    return cross_entropy(forward(theta, X, SIGMOID)[-1], y)[0]
+
+
+def own_class_doubt(theta: Parameters, X: Array, y: Array, *, power: float = 2.0) -> float:
+    """An example costs (1 - p)^{power}, where p is the softmax probability of its own class."""
+    P = softmax_probabilities(forward(theta, X, SIGMOID)[-1])
+    return np.mean((1 - P[np.arange(len(y)), y]) ** power)
+
+
+def rivals_lead(theta: Parameters, X: Array, y: Array, *, weight: float = 1.0) -> float:
+    """An example costs {weight} times the mean of its K scores, less its own class's score."""
+    scores = forward(theta, X, SIGMOID)[-1]
+    return np.mean(weight * scores.mean(axis=1) - scores[np.arange(len(y)), y])
+
+
+@sealed(own_class_loss, own_class_doubt, rivals_lead, of="X", power=(1.5, 3), weight=(0.5, 2))
+def input_gradient(theta: Parameters, X: Array, y: Array) -> Any:
+    """The mean cost of the examples, and its (m, n) gradient with respect to X, not theta.
+
+    {cost}
+    theta: W1, b1, W2, b2 of a network with one layer of sigmoid units.  X: (m, n).  y: (m,).
+    """
+
+
 EXERCISES = [
     Exercise(
         mlp_cost_loop,
@@ -234,6 +304,30 @@ EXERCISES = [
             "There is no new maths here: three functions that you have do all the work.",
             "cross_entropy turns the scores into the cost and the last layer's errors.",
             "Those errors already hold the 1/m. Give both passes the activation.",
+        ],
+    ),
+    Exercise(
+        shortcut_cost,
+        shortcut_inputs,
+        section="A network with a shortcut",
+        starter=faulty_shortcut_cost,
+        hints=[
+            "Layers 3 and 2 are right. Which lines come after them, on the way down?",
+            "Draw the network. Raise one entry of H a little: by which routes does that reach A?",
+            "Step 3 sums over everything that an output feeds. Here H feeds layer 2, and it is "
+            "also a term of A itself, with a slope of 1.",
+        ],
+    ),
+    Exercise(
+        input_gradient,
+        cost_inputs,
+        section="The gradient",
+        points=2,
+        hints=[
+            "Start as in step 1: how fast does the stated cost rise with each of the K scores?",
+            "Steps 3 and 4 take those errors down to the hidden units, as they always do.",
+            "X is the output of layer 0, so one more step 3 reaches it. It has no activation "
+            "function. Row i of X affects only example i, which is one m-th of the cost.",
         ],
     ),
 ]

@@ -1,0 +1,28 @@
+import numpy as np
+from scipy.special import expit, log_softmax, softmax
+
+
+def own_class_loss(theta, X, y):
+    A = expit(X @ theta["W1"] + theta["b1"])
+    scores = A @ theta["W2"] + theta["b2"]
+    Y = np.eye(scores.shape[1])[y]
+    delta = (softmax(scores, axis=1) - Y) / len(y)
+    cost = -(Y * log_softmax(scores, axis=1)).sum() / len(y)
+    return cost, (delta @ theta["W2"].T * A * (1 - A)) @ theta["W1"].T
+
+
+def own_class_doubt(theta, X, y, *, power):
+    A = expit(X @ theta["W1"] + theta["b1"])
+    P = softmax(A @ theta["W2"] + theta["b2"], axis=1)
+    Y = np.eye(P.shape[1])[y]
+    own = (Y * P).sum(axis=1, keepdims=True)
+    delta = power * (1 - own) ** (power - 1) * own * (P - Y) / len(y)
+    return np.mean((1 - own) ** power), (delta @ theta["W2"].T * A * (1 - A)) @ theta["W1"].T
+
+
+def rivals_lead(theta, X, y, *, weight):
+    A = expit(X @ theta["W1"] + theta["b1"])
+    scores = A @ theta["W2"] + theta["b2"]
+    factors = weight / scores.shape[1] - np.eye(scores.shape[1])[y]
+    delta = factors / len(y)
+    return (delta * scores).sum(), (delta @ theta["W2"].T * A * (1 - A)) @ theta["W1"].T
