@@ -3,7 +3,7 @@ PYTHON ?= python3
 FROM := notebooks
 BIN := .venv/bin
 
-.PHONY: run lab test quick test-long lint lessons docs benchmark dist
+.PHONY: run lab test quick test-long test-book lint lessons docs benchmark dist
 .PRECIOUS: .venv/has-%
 
 run: .venv/has-base
@@ -19,11 +19,14 @@ test: .venv/has-test
 	$(BIN)/pytest
 
 quick: .venv/has-test
-	$(BIN)/pytest -m "not slow and not long"
+	$(BIN)/pytest -m "not slow and not long and not book"
 
 test-long: .venv/has-test
 	$(BIN)/ufldl download
 	$(BIN)/pytest -m long
+
+test-book: .venv/has-test docs
+	$(BIN)/pytest -m book tests/book
 
 lint: .venv/has-test .venv/has-lint
 	$(BIN)/ruff check .

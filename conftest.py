@@ -28,7 +28,7 @@ def pytest_configure(config):
     config.option.nbval_sanitize_with = str(Path(__file__).parent / "tests/lessons/sanitise.cfg")
     config.option.nbval_cell_timeout = min(config.option.nbval_cell_timeout, 600)
     # The kernels inherit the environment. Stderr is not compared, so a warning must be an error.
-    os.environ["PYTHONWARNINGS"] = "error::RuntimeWarning"
+    os.environ["PYTHONWARNINGS"] = "error::RuntimeWarning,ignore:Proactor event loop"
     # The only mirror is no address at all, so no lesson or test can download.
     os.environ["UFLDL_MIRROR"] = "offline"
     os.environ["no_proxy"] = "127.0.0.1,localhost"

@@ -11,23 +11,37 @@ on:
 permissions:
   contents: read
 
+env:
+  UFLDL_DATA: ${{ github.workspace }}/.data
+
 jobs:
   test:
-    runs-on: ubuntu-latest
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-latest, windows-latest, macos-latest]
+    runs-on: ${{ matrix.os }}
     timeout-minutes: 60
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           # Nothing is pinned, so the newest Python gets the newest of everything.
           python-version: ${{ github.event_name == 'schedule' && '3.x' || '3.11' }}
       - name: Cache MNIST
-        uses: actions/cache@v4
+        uses: actions/cache@v6
         with:
-          path: ~/.cache/ufldl
+          path: .data
           key: mnist-${{ hashFiles('ufldl/data/catalogue.py') }}
-      - run: make lint
-      - run: make docs
-      - run: make test
-      - if: github.event_name == 'schedule'
+      - if: runner.os == 'Linux'
+        run: make lint test-book
+      - if: runner.os != 'Windows'
+        run: make test
+      - if: runner.os == 'Windows' # which has no make
+        shell: bash
+        run: |
+          pip install --editable ".[test]"
+          ufldl download
+          pytest
+      - if: runner.os == 'Linux' && github.event_name == 'schedule'
         run: make test-long
