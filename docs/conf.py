@@ -1,12 +1,15 @@
 """The book: the README, the lessons with their stored outputs, the manual and the API."""
 
-import re
 import shutil
+import sys
 from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parent))
 
 project = html_title = "ufldl"
 copyright = "the ufldl contributors"
 extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.viewcode", "sphinxcontrib.katex"]
+extensions += ["book.figures", "book.install", "book.reference", "book.search"]
 
 # The source folder is the repository, so that links which work on GitHub also work here.
 root_doc = "README"
@@ -22,8 +25,9 @@ autodoc_typehints = "none"
 default_role = "code"
 
 html_theme = "furo"
-html_static_path = ["book.css", "node_modules/katex/dist"]
-html_css_files = ["book.css"]
+html_static_path = ["book/book.css", "book/book.js", "node_modules/katex/dist"]
+html_css_files = [("book.css", {"priority": 900})]
+html_js_files = ["book.js"]
 katex_css_path = "katex.min.css"
 katex_prerender = True  # so that a formula which does not parse fails the build
 
@@ -52,11 +56,6 @@ def add_contents(app, name, source):
         source[0] += CONTENTS
 
 
-def as_plain_text(app, what, name, thing, options, lines):
-    """Docstrings are written to be read in a notebook: keep their lines, stars and bars."""
-    lines[:] = [line and "| " + re.sub(r"([*|])", r"\\\1", line) for line in lines]
-
-
 def make_front_page(app, error):
     if error is None:
         shutil.copyfile(Path(app.outdir, "README.html"), Path(app.outdir, "index.html"))
@@ -64,5 +63,4 @@ def make_front_page(app, error):
 
 def setup(app):
     app.connect("source-read", add_contents)
-    app.connect("autodoc-process-docstring", as_plain_text)
     app.connect("build-finished", make_front_page)
