@@ -76,13 +76,15 @@ def helical_valley(x):
 
 
 @problem([1, 1, 1], 8.21487e-3)
-def bard(x, y=numbers(".14 .18 .22 .25 .29 .32 .35 .39 .37 .58 .73 .96 1.34 2.10 4.39")):
+def bard(x):
+    y = numbers(".14 .18 .22 .25 .29 .32 .35 .39 .37 .58 .73 .96 1.34 2.10 4.39")
     u = arange(1, 16)
     return y - x[0] - u / ((16 - u) * x[1] + np.minimum(u, 16 - u) * x[2])
 
 
 @problem([0.4, 1, 0], 1.12793e-8)
-def gaussian(x, y=numbers(".0009 .0044 .0175 .0540 .1295 .2420 .3521 .3989")):
+def gaussian(x):
+    y = numbers(".0009 .0044 .0175 .0540 .1295 .2420 .3521 .3989")
     t = (8 - arange(1, 16)) / 2
     return x[0] * exp(-x[1] * (t - x[2]) ** 2 / 2) - r_[y, y[-2::-1]]
 
@@ -127,7 +129,8 @@ KOWALIK = numbers(".1957 .1947 .1735 .1600 .0844 .0627 .0456 .0342 .0323 .0235 .
 
 
 @problem([0.25, 0.39, 0.415, 0.39], 3.07505e-4)
-def kowalik_osborne(x, u=numbers("4 2 1 .5 .25 .167 .125 .1 .0833 .0714 .0625")):
+def kowalik_osborne(x):
+    u = numbers("4 2 1 .5 .25 .167 .125 .1 .0833 .0714 .0625")
     return KOWALIK - x[0] * (u**2 + u * x[1]) / (u**2 + u * x[2] + x[3])
 
 

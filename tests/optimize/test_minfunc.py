@@ -116,3 +116,11 @@ def test_derivative_check():
 def test_bad_options(options, words):
     with pytest.raises(ValueError, match=words):
         minfunc(bowl, np.zeros(3), options)
+
+
+def test_the_flag_stands_if_the_evaluations_run_out_while_the_answer_is_vetted():
+    x, _, exitflag, output = quietly(bowl, np.zeros(3))
+    limit = output.funcCount + output.checkCount - 1
+    same_x, _, same_flag, output = quietly(bowl, np.zeros(3), MaxFunEvals=limit)
+    assert (same_x.tolist(), same_flag) == (x.tolist(), exitflag)
+    assert "No evaluations were left" in output.message

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.models.pytorch_values import stored
-from ufldl.models.activations import RELU
+from ufldl.models.activations import RELU, SIGMOID
 from ufldl.models.linear import linear_cost
 from ufldl.models.mlp import forward, initial_parameters, mlp_cost
 from ufldl.optimize import adam, blocked, gradient_descent, sgd, with_weight_decay
@@ -92,7 +92,7 @@ def test_it_trains_a_wrapped_network(sample):
     train, test = sample.train, sample.test
     theta = initial_parameters([784, 20, 10])
     result = sgd(objective, theta, train.X, train.y, epochs=2, batch_size=50, momentum=0.9)
-    assert np.mean(forward(result.theta, test.X)[-1].argmax(axis=1) == test.y) > 0.8
+    assert np.mean(forward(result.theta, test.X, SIGMOID)[-1].argmax(axis=1) == test.y) > 0.8
 
 
 @pytest.mark.parametrize("rate", [5, 1e300])
@@ -180,6 +180,7 @@ def test_adams_second_step_worked_by_hand():
     assert result.theta == pytest.approx(3 - (10 / 3) / np.sqrt(34 / 3))
 
 
+@pytest.mark.slow
 def test_adam_agrees_with_pytorch():
     torch = pytest.importorskip("torch")
     theta = torch.zeros(3, dtype=torch.float64, requires_grad=True)

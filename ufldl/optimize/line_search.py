@@ -12,15 +12,16 @@ def backtrack(
     gradient: Array,
     direction: Array,
     enough: float = 1e-4,
+    tries: int = 60,
 ) -> float:
-    """The first rate among 1, 1/2, 1/4, ... that lowers the cost by enough, or 0 if 60 all fail.
+    """The first rate among 1, 1/2, 1/4, ... that lowers the cost by enough, or 0 if no try does.
 
     It must fall by more than the fraction `enough` of what the gradient predicts for that move.
     J(theta) gives a cost alone, which may be NaN. cost and gradient are those at theta.
     theta, gradient, direction: (n,). The move is rate * direction.
     """
     slope = gradient @ direction  # negative, if the direction leads downhill
-    for halvings in range(60):
+    for halvings in range(tries):
         rate = 0.5**halvings
         if J(theta + rate * direction) < cost + enough * rate * slope:
             return rate

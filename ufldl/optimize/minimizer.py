@@ -5,8 +5,8 @@ from typing import Any
 from ufldl.arrays import Objective, Theta
 from ufldl.optimize.bookkeeping.flat import FlatObjective
 from ufldl.optimize.bookkeeping.result import Callback, Result
-from ufldl.optimize.bookkeeping.run import Run, Stop
-from ufldl.optimize.bookkeeping.verdict import Unfinished, judge
+from ufldl.optimize.bookkeeping.run import Run
+from ufldl.optimize.bookkeeping.verdict import judge
 from ufldl.optimize.search import Search
 
 
@@ -24,23 +24,16 @@ def minimize(
 ) -> Result:
     """Minimise objective(theta, *data) -> (cost, gradient) with L-BFGS, starting from theta0.
 
-    theta0 is an array of any shape or a dict of arrays, and the result's theta is like it.
-    The run ends when no entry of the gradient exceeds gradient_tol, and a look around finds no
-    cost that is lower by more than that fraction. L-BFGS remembers the last `corrections` steps.
-    callback(step) sees the start and each iteration, and a true answer stops the run.
-    Ctrl-C stops it too, and the result then holds the best point so far.
+    theta0: an array of any shape or a dict of arrays.  data: passed on to the objective.
+    max_iter, max_evals: limits on the iterations, and on the calls of the objective.
+    gradient_tol: the run ends when no entry of the gradient exceeds this, and a search around
+    finds no cost that is lower by more than this fraction.
+    corrections: the steps that L-BFGS remembers.  method: "lbfgs", or another of `minfunc`'s.
+    callback: callback(step) sees the start and each iteration, and a true answer stops the run.
+    progress: whether a long run shows a bar.
+
+    Returns a Result, whose theta is like theta0. After Ctrl-C, `best_so_far()` gives one.
     """
     run = Run(FlatObjective(objective, theta0, data), max_iter, max_evals, callback, progress)
     search = Search(run, method, corrections, gradient_tol)
-
-    def descend_to_the_bottom() -> Stop:
-        while True:
-            stop = judge(run, search.descend(), gradient_tol)
-            if not isinstance(stop, Unfinished):
-                return stop
-            run.require_iterations_left()
-            search.gradient_tol = min(search.gradient_tol, run.current.steepness / 100)
-            run.best = stop.lower
-            run.accept(stop.lower)
-
-    return run.result(run.drive(descend_to_the_bottom))
+    return run.result(run.drive(lambda: judge(run, search.descend(), gradient_tol, go_on=True)))

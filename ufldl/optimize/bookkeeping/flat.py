@@ -40,6 +40,7 @@ class FlatObjective:
         self.data = [_read_only(plain(item)) for item in data]
         self.named = isinstance(theta, Mapping)
         self.arrays = self._by_name(map_arrays(as_float, theta))
+        self.single = any(array.dtype == np.float32 for array in self.arrays.values())
         ends = [0, *accumulate(array.size for array in self.arrays.values())]
         self.spans = dict(zip(self.arrays, starmap(slice, pairwise(ends)), strict=True))
         if not ends[-1]:

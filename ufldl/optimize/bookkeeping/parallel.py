@@ -61,7 +61,8 @@ def on_all_cores(function: Callable[[Item], T], items: Sequence[Item]) -> Iterat
     with cores_to_ourselves() as cores:
         context = copy_context()  # carries np.errstate into the threads
         context.run(_cores.set, 1)  # which must not start crowds of their own
-        pool = ThreadPoolExecutor(cores)
+        # MKL, and OpenBLAS built on OpenMP, keep a separate limit for each thread.
+        pool = ThreadPoolExecutor(cores, initializer=lambda: _blas().limit(limits=1))
         try:
             yield pool.map(lambda item: context.copy().run(function, item), items)
         finally:
@@ -84,9 +85,15 @@ def cores_to_ourselves() -> Iterator[int]:
 @contextmanager
 def blas_threads(count: int) -> Iterator[int]:
     """Give BLAS this many threads for a while. Yields the number that it had."""
-    usual = max((blas.num_threads for blas in _blas().lib_controllers), default=os.cpu_count() or 1)
+    counts = [library.num_threads for library in _blas().lib_controllers]
     with _blas().limit(limits=count):
-        yield usual
+        yield max(counts, default=0) or _threads_asked_for()
+
+
+def _threads_asked_for() -> int:
+    """For a BLAS that cannot be asked, such as Apple's Accelerate."""
+    asked = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
+    return (int(asked) if asked.isdecimal() else 0) or os.cpu_count() or 1
 
 
 @cache

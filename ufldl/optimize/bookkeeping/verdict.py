@@ -1,31 +1,28 @@
 """Is the end of a run really a minimum? A small gradient is only the objective's word for it."""
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 
 from ufldl.arrays import Array
-from ufldl.optimize.bookkeeping.bowl import Bowl
+from ufldl.optimize.bookkeeping.bowl import Bowl, points_below
 from ufldl.optimize.bookkeeping.flat import Point
 from ufldl.optimize.bookkeeping.run import Reason, Run, Stop
 
+PATIENCE = 30  # steps that gain less than the tolerance between them, before we give up
+STOPPED_SHORT = (
+    "Stopped short of the minimum: the cost is lower further along a flat valley. "
+    "Standardise the features, or tighten the tolerance."
+)
 ADVICE = "Run check_gradient on the objective to find the fault."
 
 
-class Unfinished(Stop):
-    """The run stopped in a long flat valley, and `lower` is a point further down it."""
+def judge(run: Run, stop: Stop, tolerance: float, go_on: bool = False) -> Stop:
+    """The true account of a stop, from more evaluations around the first and last points.
 
-    def __init__(self, reason: Reason, lower: Point) -> None:
-        super().__init__(
-            reason,
-            "Stopped short of the minimum, in a long flat valley. "
-            "Standardise the features, or tighten the tolerance.",
-        )
-        self.lower = lower
-
-
-def judge(run: Run, stop: Stop, tolerance: float) -> Stop:
-    """The true account of a stop, from a few more evaluations around the first and last points."""
+    With go_on, a run that has stopped short is taken on to the bottom.
+    """
     if stop.reason is Reason.CALLER or run.evaluations + 2 > run.max_evals:
         return stop
     if fault := gradient_fault(run, run.first, run.first.gradient):
@@ -45,7 +42,16 @@ def judge(run: Run, stop: Stop, tolerance: float) -> Stop:
         run.probe(end.x).cost, end.cost, rel_tol=1e-6
     ):
         return _fault("The same theta gave two different costs. An objective must not be random.")
-    return _judge_shape(run, stop, tolerance)
+    try:
+        with np.errstate(all="ignore"):
+            while not (verdict := _judge_shape(run, stop, max(tolerance, 1e-12), go_on)):
+                pass
+    except Stop:  # no evaluations are left
+        if go_on:
+            raise
+        run.current = end
+        return Stop(stop.reason, f"{stop.message} No evaluations were left to confirm a minimum.")
+    return verdict
 
 
 def gradient_fault(run: Run, point: Point, direction: Array, negligible: float = 0) -> Stop | None:
@@ -82,35 +88,33 @@ def _mismatch(point: Point, ratio: float, at_start: bool) -> str:
     return f"The gradient does not match the cost: it is about {rounded:g} times the true slope."
 
 
-def _judge_shape(run: Run, stop: Stop, tolerance: float) -> Stop:
-    """With a gradient that can be trusted: is this a valley, a saddle, a slide or the bottom?"""
+def _judge_shape(run: Run, stop: Stop, tolerance: float, go_on: bool) -> Stop | None:
+    """Is this a slide, a valley, a saddle or the bottom? None if the run has now moved on."""
     end = run.current
-    bowl = Bowl(run)
-    scale = max(abs(end.cost), min(1, run.first.cost - end.cost))
-    allowed = max(tolerance, 1e-12) * scale + bowl.rounding
-
-    def lower_point(moves: list[Array]) -> Point | None:
-        points = (run.probe(end.x + move) for move in moves)
-        return next((p for p in points if p.finite and p.cost < end.cost - allowed), None)
-
-    if bowl.depth > allowed and (
-        lower := lower_point([bowl.to_bottom * part for part in (1, 0.1, 0.01)])
-    ):
-        return Unfinished(stop.reason, lower)
     if _lower_at_every_scale(run):
         return Stop(
             stop.reason,
             "There is no minimum: larger weights keep lowering the cost, as they do when the "
             "classes can be separated perfectly. Weight decay would give it one.",
         )
-    if (bowl.curves_down or run.iterations == 0) and lower_point(
-        [bowl.flattest * part for part in (0.3, -0.3, 0.03, -0.03)]
-    ):
+    bowl = Bowl(run)
+    # The tolerance is a fraction of the cost, unless the cost is as good as zero.
+    last_digits = end.x * np.random.default_rng(0).normal(
+        0, 1e-7 if run.function.single else 1e-12, end.x.size
+    )
+    zero = max(
+        tolerance**2 * min(1, abs(run.first.cost)),
+        abs(run.probe(end.x + last_digits).cost - end.cost),
+    )
+    allowed = 2 * zero if abs(end.cost) <= zero else tolerance * abs(end.cost)
+    if any(_goes_lower(run, points_below(run, T), allowed, go_on) for T in bowl.variables()):
+        return None if go_on else Stop(stop.reason, STOPPED_SHORT)
+    if any(run.probe(end.x + move).cost < end.cost - allowed for move in bowl.escapes):
         return _fault(
-            "The gradient vanishes here, but this is a saddle or a peak, not a minimum. "
+            "The gradient vanishes here, but this is a saddle, a peak or a plateau. "
             "Start from small random values."
         )
-    if stop.reason is Reason.STALLED and not bowl.depth <= allowed:
+    if stop.reason is Reason.STALLED and not bowl.depth <= 10 * allowed:
         if run.hit_wall:
             return _fault(
                 "The way downhill is blocked: the cost or the gradient becomes NaN or infinite. "
@@ -120,13 +124,42 @@ def _judge_shape(run: Run, stop: Stop, tolerance: float) -> Stop:
             "No step lowers the cost, though the gradient is not zero. The cost may have a corner "
             f"here, the features may be badly scaled, or the gradient may be wrong. {ADVICE}"
         )
+    if bowl.flat and abs(end.cost) > zero:
+        return _fault(
+            "The cost is quite flat around here, so there is no telling whether this is a minimum "
+            "or a plateau. Try another start, or smaller inputs."
+        )
     return Stop(stop.reason, "Converged: this is a minimum, to tolerance.", converged=True)
+
+
+def _goes_lower(run: Run, points: Iterator[Point], allowed: float, go_on: bool) -> bool:
+    """Whether the points fall by more than is allowed. With go_on, the run then follows them."""
+    start = mark = run.current.cost
+    idle, gain = 0, 0.0
+    for point in points:
+        idle += 1
+        if point.cost < mark - allowed:
+            if not go_on:
+                return True
+            run.require_iterations_left()
+            mark, idle = point.cost, 0
+        elif start - point.cost > 2 * gain:  # too little to count, but it is gathering speed
+            gain, idle = start - point.cost, 0
+        if mark < start and run.iterations < run.max_iter:
+            run.accept(point)
+        if idle >= max(PATIENCE, run.iterations / 4):
+            break
+    return mark < start
 
 
 def _lower_at_every_scale(run: Run) -> bool:
     x, cost, _ = run.current
     further = run.probe(1.5 * x).cost
-    return further < cost and run.probe(100 * x).cost <= further
+    return (
+        further < cost
+        and run.probe(100 * x).cost <= further
+        and not run.probe(1e8 * x).cost > further
+    )
 
 
 def _fault(message: str) -> Stop:
