@@ -15,7 +15,7 @@ class LikeMKL(threading.local):
     def set_num_threads(self, count):
         self.num_threads = count
 
-    def info(self):
+    def info(self, **_):
         return {"user_api": self.user_api, "num_threads": self.num_threads}
 
 
