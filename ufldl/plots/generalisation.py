@@ -48,3 +48,18 @@ def training_and_validation(
     figure.axes[0].set(ylabel="examples misclassified (%)", ylim=(0, None))
     legend_below(figure, columns=2)
     return figure
+
+
+def weights_found(truth: Array, found: Mapping[str, Array]) -> Figure:
+    """A panel for each title: its weights as bars, with the true ones that are not 0 as dots.
+
+    truth, and each theta found: (n,), with the intercept first, which is not drawn.
+    """
+    figure = titled_panels(found, (9.0, 3.2))
+    for axes, theta in zip(figure.axes, found.values(), strict=True):
+        axes.bar(range(1, len(theta)), theta[1:], label="found")
+        axes.plot(np.flatnonzero(truth), truth[truth != 0], "ko", label="true")
+        axes.set(xlabel="feature")
+    figure.axes[0].set_ylabel("weight")
+    legend_below(figure, 2)
+    return figure

@@ -23,6 +23,8 @@ from ufldl.classroom.mistakes import (
     with_gradient,
 )
 from ufldl.classroom.random_inputs import examples, labels, numbers, widths
+from ufldl.classroom.sealed import sealed
+from ufldl.data import one_hot
 from ufldl.models.softmax import (
     cross_entropy,
     log_softmax,
@@ -32,6 +34,58 @@ from ufldl.models.softmax import (
 )
 
 LESSON = "05_softmax_regression"
+
+
+def class_weighted_cost(theta: Array, X: Array, y: Array, weights: Array) -> tuple[float, Array]:
+    """The weighted mean of the examples' cross-entropy losses, and its gradient.
+
+    An example of class k has the weight weights[k]. The weighted sum of the losses is divided by
+    the sum of the examples' weights.  theta: (n, K).  X: (m, n).  y: (m,).  weights: (K,).
+    """
+    log_P = log_softmax(X @ theta)
+    Y = one_hot(y, theta.shape[1])
+    shares = weights[y, None] / weights[y].sum()  # (m, 1)
+    cost = -np.sum(shares * Y * log_P)
+    gradient = X.T @ (shares * (np.exp(log_P) - Y))
+    return cost, gradient
+
+
+def faulty_class_weighted_cost(
+    theta: Array, X: Array, y: Array, weights: Array
+) -> tuple[float, Array]:
+    log_P = log_softmax(X @ theta)
+    Y = one_hot(y, theta.shape[1])
+    shares = weights / weights[y].sum()
+    cost = -np.sum(shares * Y * log_P)
+    gradient = X.T @ (shares * (np.exp(log_P) - Y))
+    return cost, gradient
+
+
+def label_smoothing(theta: Array, X: Array, y: Array, *, c: float = 0.1) -> float:
+    """loss = -(1 - {c}) log p_y - ({c} / K) (the sum over k of log p_k)"""
+    scores = X @ theta
+    return (1 - c) * cross_entropy(scores, y)[0] - c * log_softmax(scores).mean()
+
+
+def confidence_penalty(theta: Array, X: Array, y: Array, *, c: float = 0.3) -> float:
+    """loss = -log p_y + {c} (the sum over k of p_k log p_k)"""
+    log_P = log_softmax(X @ theta)
+    return cross_entropy(log_P, y)[0] + c * np.sum(np.exp(log_P) * log_P) / len(y)
+
+
+def squared_logs(theta: Array, X: Array, y: Array, *, c: float = 0.3) -> float:
+    """loss = -log p_y + ({c} / 100) (the sum over k of (log p_k)^2)"""
+    log_P = log_softmax(X @ theta)
+    return cross_entropy(log_P, y)[0] + c / 100 * np.sum(log_P**2) / len(y)
+
+
+@sealed(label_smoothing, confidence_penalty, squared_logs, c=(0.2, 0.4))
+def softened_cost(theta: Array, X: Array, y: Array) -> tuple[float, Array]:  # type: ignore[empty-body]
+    """The mean loss, and its gradient. For an example with label y and softmax probabilities p,
+
+    {cost}
+    theta: (n, K) weights.  X: (m, n) examples, one a row.  y: (m,) labels, 0 to K - 1.
+    """
 
 
 SECTIONS = {
@@ -71,6 +125,11 @@ def large_scores_and_labels(rng: Generator, m: int) -> tuple[Array, Array]:
 def inputs(rng: Generator, m: int) -> tuple[Array, Array, Array]:
     n, K = widths(rng, m)
     return numbers(rng, n, K), examples(rng, m, n), labels(rng, m, K)
+
+
+def weighted_inputs(rng: Generator, m: int) -> tuple[Array, Array, Array, Array]:
+    theta, X, y = inputs(rng, m)
+    return theta, X, y, 1.0 + rng.permutation(theta.shape[1])
 
 
 def large_weights(rng: Generator, m: int) -> tuple[Array, Array, Array]:
@@ -298,6 +357,36 @@ EXERCISES = [
             "left is one step of the chain rule, from the scores back to theta.",
             "Which product of an (m, n) and an (m, K) matrix sums over the examples, and leaves "
             "(n, K)? Mind that the 1/m is applied once only.",
+        ],
+    ),
+    Exercise(
+        class_weighted_cost,
+        weighted_inputs,
+        section="Debug: a rare class",
+        points=2,
+        starter=faulty_class_weighted_cost,
+        hints=[
+            "The fault vanishes when all the weights are equal, and the cost is right even when "
+            "they are not. Write down the shape of every array.",
+            "If one example's loss is multiplied by 5, which entries of P - Y are multiplied by 5?",
+            "A (K,) array scales the columns of an (m, K) one. In the cost, Y hides that by "
+            "keeping one entry in each row. You need one factor for each row.",
+        ],
+    ),
+    Exercise(
+        softened_cost,
+        inputs,
+        section="Derive: a model that is less sure",
+        points=4,
+        edge_cases=absent_classes(inputs),
+        hints=[
+            "Only step 2 of the lesson's derivation changes. Find the derivative of one example's "
+            "loss with respect to a score, and steps 3 and 4 do the rest.",
+            "Treat the loss as a function of the log-probabilities. By step 1, the derivative of "
+            "log p_j with respect to z_k is 1 - p_k if j is k, and -p_k if not.",
+            "If g_j is the loss's derivative with respect to log p_j, then its derivative with "
+            "respect to z_k is g_k, less p_k times the sum of all the g_j. Each row of these "
+            "should sum to 0.",
         ],
     ),
 ]
