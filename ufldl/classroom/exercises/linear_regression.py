@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from ufldl.arrays import Array
+from ufldl.arrays import Array, Objective
 from ufldl.classroom.exercise import EdgeCase, Exercise, Function, Mistake
 from ufldl.classroom.mistakes import (
     ALL_PAIRS,
@@ -18,8 +18,10 @@ from ufldl.classroom.mistakes import (
     scaled,
 )
 from ufldl.classroom.random_inputs import examples, numbers, small_factor, widths
+from ufldl.classroom.sealed import sealed
 from ufldl.models.linear import linear_cost, linear_cost_loop
 from ufldl.optimize import descent_step
+from ufldl.optimize.descent import descent_steps
 
 LESSON = "01_linear_regression"
 
@@ -89,6 +91,65 @@ MISTAKES = [
     Mistake("unknown", "The 1/2 does not survive differentiating the square.", scaled(1, 1 / 2)),
     *BROADCAST_MISTAKES,
 ]
+
+
+def descent_path(
+    objective: Objective, theta: Array, X: Array, y: Array, learning_rate: float, steps: int
+) -> tuple[Array, Array]:
+    """Run gradient descent from theta, and return (path, costs).
+
+    objective(theta, X, y) returns a cost and its gradient.  theta: (n,).  steps may be 0.
+    path: (steps + 1, n), every theta visited, from the start to the end of the last step.
+    costs: (steps + 1,), the cost at each row of the path.
+    """
+    path, costs = [], []
+    for _ in range(steps + 1):
+        cost, gradient = objective(theta, X, y)
+        path.append(theta)
+        costs.append(cost)
+        theta = descent_step(theta, gradient, learning_rate)
+    return np.array(path), np.array(costs)
+
+
+def _a_run(rng: Generator, m: int) -> tuple[Any, ...]:
+    return linear_cost, *inputs(rng, m), small_factor(rng), 2 + m % 3
+
+
+def _quartic_cost(theta: Array, X: Array, y: Array) -> tuple[float, Array]:
+    return np.sum(theta**4) / 4, theta**3
+
+
+def huber(theta: Array, X: Array, y: Array, *, c: float = 0.5) -> float:
+    """Huber's loss, with c = {c}, is r^2 / 2 where |r| <= c, and c (|r| - c / 2) elsewhere."""
+    size = np.abs(X @ theta - y)
+    return np.mean(np.where(size <= c, size**2 / 2, c * (size - c / 2)))
+
+
+def pseudo_huber(theta: Array, X: Array, y: Array, *, c: float = 0.5) -> float:
+    """The loss, with c = {c}, is c^2 (sqrt(1 + (r / c)^2) - 1)."""
+    return np.mean(c**2 * (np.hypot(1, (X @ theta - y) / c) - 1))
+
+
+def fair(theta: Array, X: Array, y: Array, *, c: float = 0.5) -> float:
+    """The loss, with c = {c}, is c |r| - c^2 log(1 + |r| / c)."""
+    size = np.abs(X @ theta - y)
+    return np.mean(c * size - c**2 * np.log1p(size / c))
+
+
+@sealed(huber, pseudo_huber, fair, c=(0.4, 1.4))
+def robust_cost(theta: Array, X: Array, y: Array) -> tuple[float, Array]:
+    """The mean over the examples of a loss of the residual r = h - y, and its gradient.
+
+    {cost}
+    theta: (n,) weights.  X: (m, n) examples, one a row.  y: (m,) targets.  No loop.
+    """
+
+
+def _near_and_far(rng: Generator, m: int) -> tuple[Array, Array, Array]:
+    """Residuals of either sign, both within the turning point of the loss and beyond it."""
+    theta, X, y = inputs(rng, m)
+    y[:4] = np.round(X[:4] @ theta + rng.permutation([-2, -0.25, 0.3, 3]), 2)
+    return theta, X, y
 
 
 EXERCISES = [
@@ -161,6 +222,42 @@ EXERCISES = [
             "The gradient points the way in which the cost rises fastest.",
             "Move the other way, by an amount in proportion to the learning rate.",
             "One expression on whole arrays will do. Avoid -=, which changes the caller's theta.",
+        ],
+    ),
+    Exercise(
+        descent_path,
+        _a_run,
+        section="The training loop",
+        points=2,
+        twins=[descent_steps],
+        parts=("path", "costs"),
+        edge_cases=[
+            EdgeCase("with no steps", lambda rng, m: (*_a_run(rng, m)[:-1], 0)),
+            EdgeCase(
+                "with another objective",
+                lambda rng, m: (_quartic_cost, *_a_run(rng, m)[1:]),
+                cause="Call the objective that you are given, and not linear_cost by name.",
+            ),
+        ],
+        hints=[
+            "Keep two lists, and make them arrays at the end. Your descent_step does the moving.",
+            "Three steps visit four points. The last of them needs its cost too.",
+            "Go round once for each point: call the objective there, note the point and its cost, "
+            "and only then move on. The gradient must be found afresh each time.",
+        ],
+    ),
+    Exercise(
+        robust_cost,
+        _near_and_far,
+        section="A cost of your own to differentiate",
+        points=3,
+        vectorized=True,
+        hints=[
+            'Go back through the three steps of "The gradient". Which of them used the square?',
+            "Only step 2 changes: you need the derivative of the loss with respect to r. Where "
+            "there is an |r|, take positive and negative r separately.",
+            "Make the (m,) array of those derivatives; np.where can choose between cases. It takes "
+            "the place of the residuals in the gradient of linear_cost.",
         ],
     ),
 ]

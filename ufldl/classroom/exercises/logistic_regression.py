@@ -20,6 +20,7 @@ from ufldl.classroom.mistakes import (
     scaled,
 )
 from ufldl.classroom.random_inputs import examples, labels, numbers, small_factor, widths
+from ufldl.classroom.sealed import sealed
 from ufldl.models.logistic import logistic_cost, logistic_cost_loop, sigmoid
 from ufldl.optimize import l2_penalty
 
@@ -112,6 +113,62 @@ def _with_intercept(reference: Function, theta: Array, decay: float) -> tuple[fl
 
 _INTERCEPT = "The intercept is penalised in {}. Row 0 of theta must be left out."
 
+
+def brier_cost(theta: Array, X: Array, y: Array) -> tuple[float, Array]:
+    """Half the mean of (h - y)^2, where h is the probability of class 1, and its gradient.
+
+    theta: (n,) weights.  X: (m, n) examples, one a row.  y: (m,) labels, 0 or 1.
+    """
+    h = sigmoid(X @ theta)
+    error = h - y
+    slope = h * (1 - h)
+    return np.mean(error**2) / 2, X.T @ (error * slope) / len(y)
+
+
+def faulty_brier_cost(theta: Array, X: Array, y: Array) -> tuple[float, Array]:
+    h = sigmoid(X @ theta)
+    error = h - y
+    slope = sigmoid(h) * (1 - sigmoid(h))
+    return np.mean(error**2) / 2, X.T @ (error * slope) / len(y)
+
+
+def _shortfalls(theta: Array, X: Array, y: Array, c: float) -> Array:
+    return np.maximum(0, c - np.where(y == 1, X @ theta, -X @ theta))
+
+
+def squared_hinge(theta: Array, X: Array, y: Array, *, c: float = 1.0) -> float:
+    """With the shortfall d = max(0, {c} - u), the loss is d^2."""
+    return np.mean(_shortfalls(theta, X, y, c) ** 2)
+
+
+def smooth_hinge(theta: Array, X: Array, y: Array, *, c: float = 1.0) -> float:
+    """With the shortfall d = max(0, {c} - u), the loss is d^2 / 2 if d <= 1, else d - 1/2."""
+    d = _shortfalls(theta, X, y, c)
+    return np.mean(np.where(d <= 1, d**2 / 2, d - 1 / 2))
+
+
+def logarithmic_hinge(theta: Array, X: Array, y: Array, *, c: float = 1.0) -> float:
+    """With the shortfall d = max(0, {c} - u), the loss is d - log(1 + d)."""
+    d = _shortfalls(theta, X, y, c)
+    return np.mean(d - np.log1p(d))
+
+
+@sealed(squared_hinge, smooth_hinge, logarithmic_hinge, c=(0.6, 1.6))
+def hinge_cost(theta: Array, X: Array, y: Array) -> tuple[float, Array]:
+    """The mean over the examples of a loss of the margin u, and its gradient.
+
+    The margin is the score for an example of class 1, and minus the score for one of class 0.
+    {cost}
+    theta: (n,) weights.  X: (m, n) examples, one a row.  y: (m,) labels, 0 or 1.  No loop.
+    """
+
+
+def _wide_margins(rng: Generator, m: int) -> tuple[Array, Array, Array]:
+    """Weights large enough that some margins need no improving."""
+    theta, X, y = inputs(rng, m)
+    return 2 * theta, X, y
+
+
 EXERCISES = [
     Exercise(
         sigmoid,
@@ -202,6 +259,36 @@ EXERCISES = [
             "The gradient has the whole shape of theta, with zeros in row 0.",
             "A copy of theta with row 0 set to zero serves for both the cost and the gradient, "
             "whether theta is a vector or a matrix.",
+        ],
+    ),
+    Exercise(
+        brier_cost,
+        inputs,
+        starter=faulty_brier_cost,
+        section="A fault to find",
+        points=2,
+        hints=[
+            "The gradient check compares the gradient with the cost. Read the cost against the "
+            "docstring first, to learn which of the two to trust.",
+            'Write out the three links of the chain rule, as in "The gradient", and match each to '
+            "a part of the code. This time nothing cancels.",
+            "Say in words what each variable holds: a score, or a probability? Which of the two "
+            "does the sigmoid take?",
+        ],
+    ),
+    Exercise(
+        hinge_cost,
+        _wide_margins,
+        section="A cost to derive: the hinge",
+        points=3,
+        vectorized=True,
+        hints=[
+            "A weight affects the score, which affects the margin, then the shortfall, then the "
+            "loss. That is four links of the chain rule.",
+            "Two of the links can change the sign: one depends on the label. And where the "
+            "shortfall is 0, a small change to theta leaves it 0.",
+            "Multiply the links into an (m,) array: the derivative of each example's loss with "
+            "respect to its score. It takes the place of h - y in the logistic gradient.",
         ],
     ),
 ]

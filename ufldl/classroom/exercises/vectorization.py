@@ -4,7 +4,7 @@ import numpy as np
 from numpy.random import Generator
 
 from ufldl.arrays import Array
-from ufldl.classroom.exercise import Exercise, Mistake
+from ufldl.classroom.exercise import EdgeCase, Exercise, Mistake
 from ufldl.classroom.exercises.start_here import all_pairs
 from ufldl.classroom.mistakes import ALL_PAIRS, absent_classes, label_offset, times
 from ufldl.classroom.random_inputs import labels, numbers, widths
@@ -17,6 +17,52 @@ LESSON = "03_vectorization"
 def _labels(rng: Generator, m: int) -> tuple[Array, int]:
     _, K = widths(rng, m)
     return labels(rng, m, K), K
+
+
+def class_means(X: Array, y: Array, K: int) -> Array:
+    """The (K, n) matrix whose row k is the mean of the examples of class k.
+
+    X: (m, n).  y: (m,) labels, 0 to K - 1, all of which occur.  No loop, even over the classes.
+    """
+    Y = one_hot(y, K)  # (m, K)
+    return Y.T @ X / Y.sum(axis=0)[:, None]  # (K, n) totals over (K, 1) counts
+
+
+def _many_classes(rng: Generator, m: int) -> tuple[Array, Array, int]:
+    """The classes grow with the examples, so that a loop over either is noticed."""
+    K = m // 2 + 1
+    return numbers(rng, m, 2 if m < 7 else 5), labels(rng, m, K), K
+
+
+def squared_distances(A: Array, B: Array) -> Array:
+    """The (m, p) matrix whose entry [i, k] is the squared distance from A[i] to B[k].
+
+    A: (m, n).  B: (p, n).  No loop, and no array of m * p * n numbers.
+    """
+    a_squared = np.sum(A**2, axis=1, keepdims=True)  # (m, 1)
+    b_squared = np.sum(B**2, axis=1)  # (p,)
+    return a_squared - 2 * A @ B.T + b_squared
+
+
+def _two_sets(rng: Generator, m: int, more: int = 1) -> tuple[Array, Array]:
+    n, _ = widths(rng, m)
+    return numbers(rng, m, n), numbers(rng, m + more, n)
+
+
+def cosine_similarities(A: Array, B: Array) -> Array:
+    """The (m, p) matrix whose entry [i, k] is A[i] @ B[k] over the lengths of both rows.
+
+    A: (m, n).  B: (p, n).  No row is all zeros.  No loop.
+    """
+    a_lengths = np.linalg.norm(A, axis=1)
+    b_lengths = np.linalg.norm(B, axis=1)
+    return A @ B.T / (a_lengths[:, None] * b_lengths)
+
+
+def faulty_cosine_similarities(A: Array, B: Array) -> Array:
+    a_lengths = np.linalg.norm(A, axis=1)
+    b_lengths = np.linalg.norm(B, axis=1)
+    return A @ B.T / (a_lengths.T * b_lengths)
 
 
 EXERCISES = [
@@ -69,6 +115,48 @@ EXERCISES = [
             "Entry [i, k] answers a question about label i and class number k.",
             "Comparing a column with a row broadcasts to a table of all the pairs.",
             "Stand the labels up as an (m, 1) column, and compare them with the K class numbers.",
+        ],
+    ),
+    Exercise(
+        class_means,
+        _many_classes,
+        section="The mean of each class",
+        points=2,
+        vectorized=True,
+        hints=[
+            "Split the job in two: the total of each class's rows, and how many rows that is.",
+            "The total for class k is a sum over all the examples, of the example times 1 or 0. "
+            "You have a function that makes those ones and zeros.",
+            "That sum shares the index i, so it is a matrix product, of shape (K, n). Each of its "
+            "rows needs its own count, so stand the counts up as a column before you divide.",
+        ],
+    ),
+    Exercise(
+        squared_distances,
+        _two_sets,
+        section="Distances between all pairs",
+        points=3,
+        vectorized=True,
+        hints=[
+            "The sum over j is not of a product of two things. Can algebra make it one?",
+            "Multiply out the square, and sum each of its three terms over j separately.",
+            "One term depends only on i, one only on k, and one is a matrix product. Give them the "
+            "shapes (m, 1), (p,) and (m, p), and broadcasting will add them.",
+        ],
+    ),
+    Exercise(
+        cosine_similarities,
+        lambda rng, m: _two_sets(rng, m, more=0),
+        starter=faulty_cosine_similarities,
+        section="A fault to find",
+        points=2,
+        vectorized=True,
+        edge_cases=[EdgeCase("when A and B have different numbers of rows", _two_sets)],
+        hints=[
+            "Write the shape that you expect beside each step. Then print the real ones.",
+            "Each of the m by p entries needs a divisor of its own. How many divisors are there?",
+            "The divisors should be a table of all pairs, which takes a column and a row. What "
+            "does .T do to a vector?",
         ],
     ),
 ]
