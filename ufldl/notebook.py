@@ -3,6 +3,7 @@
 import inspect
 import io
 import re
+import textwrap
 import traceback
 from base64 import b64encode
 from collections.abc import Callable, Iterable, Mapping
@@ -12,8 +13,10 @@ from importlib.util import find_spec
 from numbers import Real
 from typing import Any
 
+import numpy as np
 from IPython.core.formatters import format_display_data
 from IPython.display import display
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
@@ -144,11 +147,24 @@ def _still(settings: str, printed: str, result: Any) -> dict[str, str]:
     caption = f"{settings}\n{printed}".rstrip()
     if not isinstance(result, Figure):
         return {"text/plain": caption if result is None else f"{caption}\n{result!r}"}
-    text = result.text(0.01, -0.02, caption, va="top", family="monospace", parse_math=False)
     png = io.BytesIO()
-    result.savefig(png, format="png", bbox_inches="tight", metadata={"Software": None})
-    text.remove()
+    _captioned(result, caption).savefig(png, format="png", metadata={"Software": None})
     return {"text/plain": settings, "image/png": b64encode(png.getvalue()).decode()}
+
+
+def _captioned(figure: Figure, caption: str) -> Figure:
+    """The figure's pixels on a taller sheet, so that the caption cannot disturb its layout."""
+    canvas = FigureCanvasAgg(figure)
+    canvas.draw()
+    picture = np.asarray(canvas.buffer_rgba())
+    width = max(picture.shape[1], 400)
+    lines = [part for line in caption.splitlines() for part in textwrap.wrap(line, width // 9)]
+    below = 18 * len(lines) + 12  # pixels
+    sheet = Figure(figsize=(width / 100, (len(picture) + below) / 100), dpi=100)
+    sheet.figimage(picture, yo=below)
+    style: dict[str, Any] = {"family": "monospace", "parse_math": False, "transform": None}
+    sheet.text(6, below - 4, "\n".join(lines), va="top", **style)
+    return sheet
 
 
 def _as_html(still: Mapping[str, str]) -> str:

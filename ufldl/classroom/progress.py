@@ -1,6 +1,7 @@
 """What passes, what fails and what comes next, in a learner's folder."""
 
 from dataclasses import dataclass
+from html import escape
 from pathlib import Path
 
 from ufldl.classroom.saved_work import Standing, standings
@@ -50,7 +51,7 @@ def progress(folder: str | Path = ".") -> Progress:
             return Progress({lesson.stem: standings(place, lesson.stem) for lesson in lessons})
     raise ValueError(
         f"There are no exercise notebooks in {Path(folder).resolve()}. "
-        "Name the folder that `make lab` or `ufldl init` made."
+        "They are in the folder that `make lab` or `ufldl init` makes."
     )
 
 
@@ -58,4 +59,8 @@ def show_progress() -> None:
     """Display `progress()` in a notebook. Only HTML varies, which validation does not compare."""
     from IPython.display import display
 
-    display({"text/html": progress()._repr_html_(), "text/plain": "Your progress"}, raw=True)
+    try:
+        html = progress()._repr_html_()
+    except ValueError as nothing_here:  # as beside a notebook that was downloaded alone
+        html = escape(str(nothing_here))
+    display({"text/html": html, "text/plain": "Your progress"}, raw=True)

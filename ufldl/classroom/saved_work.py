@@ -3,6 +3,7 @@
 import __future__
 
 import _thread
+import textwrap
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -69,7 +70,7 @@ class SavedWork:
             return Standing("failed", f"{type(error).__name__}: {error}")
         if report.passed:
             return Standing("passed", namespace=namespace)
-        return Standing("failed", report.message.removeprefix(f"{name}: ").split("\n")[0])
+        return Standing("failed", textwrap.shorten(report.message.removeprefix(f"{name}: "), 160))
 
 
 def blanks(edition: NotebookNode) -> dict[str, NotebookNode]:

@@ -3,6 +3,7 @@
 import ast
 import importlib
 import re
+import textwrap
 from pathlib import Path
 
 from nbformat import NotebookNode
@@ -56,9 +57,14 @@ def _build_on_earlier_work(cells: Cells, lesson: Lesson) -> None:
         names = {name for s in imports + added if _is_earlier(s, lesson) for name in s.sets}
         if names:
             lines, end = cell.source.split("\n"), imports[-1].node.end_lineno if imports else 0
-            listed = ", ".join(f'"{name}"' for name in sorted(names))
-            lines[end:end] = [*preamble, "", f"use_your_own(globals(), {listed})"]
+            lines[end:end] = [*preamble, "", *_calls(sorted(names))]
             cell.source, preamble = "\n".join(lines), []
+
+
+def _calls(names: list[str]) -> list[str]:
+    """As many lines as it takes to keep each within a cell's width."""
+    groups = textwrap.wrap(", ".join(f'"{name}"' for name in names), 72, break_long_words=False)
+    return [f"use_your_own(globals(), {group.rstrip(',')})" for group in groups]
 
 
 def _is_earlier(statement: Statement, lesson: Lesson) -> bool:
