@@ -1,0 +1,108 @@
+"""`ufldl run --save`, and then `ufldl predict`."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from tests.cli.test_commands import results, ufldl
+from tests.data.photographing import picture
+from tests.data.test_own_files import write_pictures
+from ufldl import data, experiments, load_model
+from ufldl.models import softmax
+
+CLASSIFIERS = sorted(set(experiments.EXPERIMENTS) - experiments.NOT_CLASSIFIERS)
+
+
+@pytest.fixture(scope="module")
+def model(sample):
+    return softmax.fit(sample.train.X, sample.train.y, weight_decay=1e-3)
+
+
+@pytest.fixture(autouse=True)
+def photo(tmp_path, monkeypatch, sample, model):
+    """In the working folder, page.jpg shows 2027 above 35."""
+    monkeypatch.chdir(tmp_path)
+    digits = sample.test.X[model.predict_proba(sample.test.X).argmax(axis=0)]
+    file = picture([digits[[2, 0, 2, 7]], digits[[3, 5]]], np.random.default_rng(0), "photo")
+    Path("page.jpg").write_bytes(file.getvalue())
+
+
+def test_two_commands_read_a_photographed_number():
+    assert results("softmax-decay", "--data", "mnist-sample", "--save", "models/digits.npz")
+    assert ufldl("predict", "models/digits.npz", "page.jpg").stdout == "page.jpg: 2027 35\n"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", CLASSIFIERS)
+def test_every_classifier_is_saved_and_can_predict(name, sample):
+    np.savez(
+        "few.npz", X=sample.train.X[:150].reshape(-1, 28, 28)[:, ::2, ::2], y=sample.train.y[:150]
+    )
+    found = results(name, "--data", "few.npz", "--save", "model.npz")
+    model = load_model("model.npz")
+    test = data.load("few.npz").test.only(model.classes.tolist())
+    if len(test) == found["test_size"]:
+        assert np.mean(model.predict(test.X) == test.y) == found["test_accuracy"]
+    (reading,) = json.loads(ufldl("predict", "model.npz", "page.jpg", "--json").stdout)["pictures"]
+    assert [len(row) for row in reading["rows"]] == [4, 2]
+    assert [sum(p.values()) for p in reading["probabilities"]] == pytest.approx([1] * 6, abs=1e-5)
+
+
+def test_digits_are_framed_as_the_models_own_were(sample):
+    images = np.pad(sample.train.X.reshape(-1, 28, 28)[:, ::2, ::2], [(0, 0), (3, 3), (1, 1)])
+    np.savez("small.npz", X=images, y=sample.train.y)
+    results("softmax-decay", "--data", "small.npz", "--save", "model.npz")
+    assert ufldl("predict", "model.npz", "page.jpg").stdout == "page.jpg: 2027 35\n"
+
+
+def test_a_model_of_a_folder_names_whole_pictures():
+    images = np.random.default_rng(0).integers(100, size=(20, 9, 12, 3), dtype=np.uint8)
+    images[::2, ..., 0] += 150
+    write_pictures(Path("fruit"), images, ["tomato", "olive"] * 10)
+    results("softmax", "--data", "fruit", "--size", 6, "--save", "model.npz", "--figures", ".")
+    Image.new("RGB", (300, 200), (210, 50, 50)).save("a.jpg")
+    Image.new("L", (5, 5), 50).save("b.png")
+    assert ufldl("predict", "model.npz", "a.jpg", "b.png").stdout == "a.jpg: tomato\nb.png: olive\n"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("pixels", [784, 700])
+def test_figures_of_images_that_are_stored_as_rows(pixels, sample):
+    for part in ["train", "t10k"]:
+        data.write_idx(f"{part}-images-idx3-ubyte", sample.test.X[:100, :pixels])
+        data.write_idx(f"{part}-labels-idx1-ubyte", np.uint8(sample.test.y[:100]))
+    assert data.load(".").image_shape == ((28, 28) if pixels == 784 else (1, 700))
+    results("softmax-decay", "--data", ".", "--figures", "figures")
+    assert len(list(Path("figures").iterdir())) == 3
+
+
+def test_a_bad_picture_is_named_and_the_others_are_read(model):
+    model.save("model.npz")
+    Image.new("L", (90, 90), 255).save("blank.png")
+    outcome = ufldl("predict", "model.npz", "blank.png", "page.jpg", "absent.png")
+    assert (outcome.exit_code, outcome.stdout) == (1, "page.jpg: 2027 35\n")
+    assert "blank.png shows no digit" in outcome.stderr and "absent.png" in outcome.stderr
+
+
+def test_a_model_of_something_else_is_refused(sample):
+    softmax.fit(1 - sample.test.X, sample.test.y, weight_decay=0.1).save("inverted.npz")
+    softmax.fit([[0], [1]], ["a", "b"]).save("table.npz")
+    for file in ["inverted.npz", "table.npz"]:
+        assert "picture_notes" in ufldl("predict", file, "page.jpg").stderr
+    assert "not a model" in ufldl("predict", "page.jpg", "table.npz").stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "file", "message"),
+    [
+        ("pca", "model.npz", "for classifiers"),
+        ("softmax", "page.jpg", "not a saved model"),
+        ("softmax", "page.jpg/model.npz", "Cannot write"),
+    ],
+)
+def test_a_save_that_cannot_work_is_refused_before_training(name, file, message, monkeypatch):
+    monkeypatch.setattr(experiments, "find", None)
+    assert message in ufldl("run", name, "--save", file).stderr

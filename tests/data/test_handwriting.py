@@ -1,0 +1,163 @@
+import io
+
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw, ImageOps
+from scipy import ndimage
+
+from tests.data.photographing import STYLES, page, photographed, picture, saved
+from ufldl import data
+from ufldl.data.handwriting import framing
+from ufldl.data.handwriting.reading import read_rows
+from ufldl.models import softmax
+
+
+@pytest.fixture(scope="module")
+def model(sample):
+    return softmax.fit(sample.train.X, sample.train.y, weight_decay=1e-3)
+
+
+@pytest.fixture(scope="module")
+def digits(sample, model):
+    """A clear example of each digit, from 0 to 9."""
+    return sample.test.X[model.predict_proba(sample.test.X).argmax(axis=0)]
+
+
+@pytest.fixture(scope="module")
+def photo(digits):
+    rng = np.random.default_rng(0)
+    file = photographed(page(digits.reshape(2, 5, 784), rng, 110, 4, (900, 600)), rng, 110)
+    return ImageOps.exif_transpose(Image.open(file)).convert("L")
+
+
+def text(model, picture):
+    return " ".join("".join(map(str, model.predict(row))) for row in read_rows(picture))
+
+
+def drawn(*strokes, size=(300, 200), pen=3):
+    image = Image.new("L", size, 255)
+    for stroke in strokes:
+        ImageDraw.Draw(image).line(stroke, fill=0, width=pen, joint="curve")
+    return image
+
+
+@pytest.mark.slow
+def test_accuracy_stays_within_three_points(sample, model):
+    rng, test = np.random.default_rng(0), sample.test[:480]
+    right = 0
+    for index, start in enumerate(range(0, len(test), 6)):
+        some = test[start : start + 6]
+        X = data.read_digits(picture(some.X.reshape(2, 3, 784), rng, STYLES[index % 4]))
+        right += np.sum(model.predict(X) == some.y) if len(X) == 6 else 0
+    assert right / len(test) > np.mean(model.predict(test.X) == test.y) - 0.03
+
+
+@pytest.mark.parametrize("style", STYLES)
+def test_rows_are_read_in_order_and_framed_as_mnists(style, model, digits):
+    file = picture(digits.reshape(2, 5, 784), np.random.default_rng(1), style)
+    assert text(model, file) == "01234 56789"
+    X = data.read_digits(file)
+    assert (X.shape, X.dtype, X.min(), X.max()) == ((10, 784), np.float32, 0, 1)
+    for image in X.reshape(-1, 28, 28):
+        assert max(framing.crop_to_ink(image).shape) == 20
+        assert ndimage.center_of_mass(image) == pytest.approx((14, 14), abs=0.51)
+
+
+def ruled(photo, shade, upright=False):
+    lines = Image.new("L", photo.size, 255)
+    for at in range(0, 900, 60):
+        ImageDraw.Draw(lines).line([(0, at), (900, at + 25)], fill=shade, width=2)
+        if upright:
+            ImageDraw.Draw(lines).line([(at, 0), (at - 17, 600)], fill=shade, width=2)
+    return np.uint8(np.array(photo) * (np.array(lines) / 255))
+
+
+def on_a_table(photo):
+    return ImageOps.expand(photo, 90, fill=30).rotate(5, Image.Resampling.BILINEAR, fillcolor=30)
+
+
+def white_on_nothing(photo):
+    image = Image.new("RGBA", photo.size, "white")
+    image.putalpha(Image.fromarray(np.array(photo) < 0.7 * ndimage.grey_closing(photo, 15)))
+    return saved(image)
+
+
+FORMS = {
+    "inverted": ImageOps.invert,
+    "sloping rows": lambda photo: photo.rotate(8, Image.Resampling.BILINEAR, fillcolor=180),
+    "on a table": on_a_table,
+    "ruled": lambda photo: ruled(photo, 205),
+    "squared": lambda photo: ruled(photo, 205, upright=True),
+    "white on nothing": white_on_nothing,
+    "16 bits": lambda photo: saved(Image.fromarray(np.uint16(photo) * 257)),
+    "palette": lambda photo: saved(photo.convert("P"), "GIF"),
+    "CMYK": lambda photo: saved(photo.convert("CMYK"), "JPEG"),
+    "floats": lambda photo: np.array(photo.convert("RGB")) / 255,
+    "large": lambda photo: saved(photo.resize((4000, 2667)), "JPEG"),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_the_same_page_in_another_form(form, model, photo):
+    assert text(model, FORMS[form](photo)) == "01234 56789"
+
+
+def test_a_five_in_two_strokes_is_one_digit_and_two_ones_are_two(model):
+    body = [(50, 52), (45, 95), (75, 88), (98, 105), (98, 138), (72, 160), (40, 150)]
+    flag, one, other = [(64, 46), (112, 40)], [(150, 40), (138, 160)], [(180, 40), (168, 160)]
+    assert text(model, drawn(body, flag, one, other)) == "511"
+
+
+def test_mnists_own_images_come_back_much_the_same(digits):
+    for x in digits:
+        (again,) = data.read_digits(x.reshape(28, 28))
+        assert np.corrcoef(x, again)[0, 1] > 0.75
+
+
+def png_that_claims(width, height):
+    file = io.BytesIO()
+    Image.new("1", (width, height)).save(file, "PNG")
+    return file
+
+
+BAD = {
+    "white": (lambda _: drawn(), "no digit"),
+    "one pixel": (lambda _: np.zeros((1, 1)), "no digit"),
+    "nothing at all": (lambda _: Image.new("RGBA", (50, 50)), "no digit"),
+    "specks": (
+        lambda _: photographed(Image.new("L", (600, 400)), np.random.default_rng(0), 200),
+        "no digit",
+    ),
+    "dark rules": (lambda photo: ruled(photo, 60), "too wide"),
+    "a row of MNIST": (lambda _: np.zeros(784), r"reshape\(28, 28\)"),
+    "NaN": (lambda _: np.full((9, 9), np.nan), "Pixels must run"),
+    "HEIC": (lambda _: io.BytesIO(b"\0\0\0\x18ftypheic" + bytes(50)), "PNG or JPEG"),
+    "cut short": (lambda photo: io.BytesIO(saved(photo).getvalue()[:9000]), "cannot be read"),
+    "absent": (lambda _: "absent.png", r"absent\.png cannot be read"),
+    "huge": (lambda _: png_that_claims(9000, 9000), "80 megapixels"),
+}
+
+
+@pytest.mark.parametrize("case", BAD)
+def test_what_cannot_be_read_is_explained(case, photo):
+    make, message = BAD[case]
+    with pytest.raises(data.DataError, match=message):
+        data.read_digits(make(photo))
+
+
+def test_framing_by_hand():
+    image = np.array([[0, 0, 0, 0], [0, 1, 0, 0], [0, 0, 0, 0], [0, 0, 3, 0]])
+    assert framing.crop_to_ink(image).tolist() == [[1, 0], [0, 0], [0, 3]]
+    assert framing.centres_of_mass(image[None]).tolist() == [[2.5, 1.75]]
+    np.testing.assert_allclose(3 * framing.resizing_matrix(2, 3), [[2, 1, 0], [0, 1, 2]], atol=1e-9)
+
+
+def test_scaling_agrees_with_pillow():
+    image = np.random.default_rng(0).random((60, 36), dtype=np.float32)
+    np.testing.assert_allclose(framing.scale_to_fit(image), Image.fromarray(image).reduce(3), 1e-5)
+
+
+def test_centring_puts_mnists_digits_back_where_they_were(sample):
+    images = sample.test.X[:200].reshape(-1, 28, 28)
+    same = [np.array_equal(framing.centre_in_frame(framing.crop_to_ink(x)), x) for x in images]
+    assert np.mean(same) > 0.98
