@@ -38,9 +38,8 @@ def test_two_commands_read_a_photographed_number():
 @pytest.mark.slow
 @pytest.mark.parametrize("name", CLASSIFIERS)
 def test_every_classifier_is_saved_and_can_predict(name, sample):
-    np.savez(
-        "few.npz", X=sample.train.X[:150].reshape(-1, 28, 28)[:, ::2, ::2], y=sample.train.y[:150]
-    )
+    rows = np.argsort(sample.train.y, kind="stable")[::50]
+    np.savez("few.npz", X=sample.train.X[rows], y=sample.train.y[rows])
     found = results(name, "--data", "few.npz", "--save", "model.npz")
     model = load_model("model.npz")
     test = data.load("few.npz").test.only(model.classes.tolist())

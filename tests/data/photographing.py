@@ -20,7 +20,7 @@ def skeleton(mask):
         simple & (north * west * (east | south) == 0),
     ]
     mask = mask.copy()
-    for removable in passes * 8:
+    for removable in passes * 12:
         mask &= ~removable[ndimage.correlate(mask.astype(np.uint8), around, mode="constant")]
     return mask
 

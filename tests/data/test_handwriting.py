@@ -1,4 +1,5 @@
 import io
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -20,7 +21,8 @@ def model(sample):
 @pytest.fixture(scope="module")
 def digits(sample, model):
     """A clear example of each digit, from 0 to 9."""
-    return sample.test.X[model.predict_proba(sample.test.X).argmax(axis=0)]
+    X = sample.train.X[sample.train.X.mean(axis=1) < 0.14]  # a blot has no line to retrace
+    return X[model.predict_proba(X).argmax(axis=0)]
 
 
 @pytest.fixture(scope="module")
@@ -47,8 +49,9 @@ def test_accuracy_stays_within_three_points(sample, model):
     right = 0
     for index, start in enumerate(range(0, len(test), 6)):
         some = test[start : start + 6]
-        X = data.read_digits(picture(some.X.reshape(2, 3, 784), rng, STYLES[index % 4]))
-        right += np.sum(model.predict(X) == some.y) if len(X) == 6 else 0
+        with suppress(data.DataError):  # a refusal counts as six mistakes, as a miscount does
+            X = data.read_digits(picture(some.X.reshape(2, 3, 784), rng, STYLES[index % 4]))
+            right += np.sum(model.predict(X) == some.y) if len(X) == 6 else 0
     assert right / len(test) > np.mean(model.predict(test.X) == test.y) - 0.03
 
 
@@ -78,7 +81,7 @@ def on_a_table(photo):
 
 def white_on_nothing(photo):
     image = Image.new("RGBA", photo.size, "white")
-    image.putalpha(Image.fromarray(np.array(photo) < 0.7 * ndimage.grey_closing(photo, 15)))
+    image.putalpha(Image.fromarray(np.array(photo) < 0.7 * ndimage.grey_closing(photo, 50)))
     return saved(image)
 
 
@@ -114,6 +117,11 @@ def test_mnists_own_images_come_back_much_the_same(digits):
         assert np.corrcoef(x, again)[0, 1] > 0.75
 
 
+def ring(left):
+    angles = np.linspace(0, 2 * np.pi, 30)
+    return list(zip(left + 25 + 25 * np.cos(angles), 100 + 32 * np.sin(angles), strict=True))
+
+
 def png_that_claims(width, height):
     file = io.BytesIO()
     Image.new("1", (width, height)).save(file, "PNG")
@@ -128,7 +136,8 @@ BAD = {
         lambda _: photographed(Image.new("L", (600, 400)), np.random.default_rng(0), 200),
         "no digit",
     ),
-    "dark rules": (lambda photo: ruled(photo, 60), "too wide"),
+    "dark rules": (lambda photo: ruled(photo, 60), "more than one digit"),
+    "touching": (lambda _: drawn(*(ring(x) for x in (10, 80, 150, 200))), "more than one digit"),
     "a row of MNIST": (lambda _: np.zeros(784), r"reshape\(28, 28\)"),
     "NaN": (lambda _: np.full((9, 9), np.nan), "Pixels must run"),
     "HEIC": (lambda _: io.BytesIO(b"\0\0\0\x18ftypheic" + bytes(50)), "PNG or JPEG"),

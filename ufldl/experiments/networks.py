@@ -7,7 +7,7 @@ import numpy as np
 
 from ufldl.arrays import Array, Parameters
 from ufldl.data import Dataset
-from ufldl.experiments.outcome import Outcome, classifier_outcome
+from ufldl.experiments.outcome import Outcome, outcome_of
 from ufldl.models import cnn as cnn_model
 from ufldl.models import network
 from ufldl.models.activations import RELU, SIGMOID, TANH
@@ -38,7 +38,7 @@ def mlp(dataset: Dataset) -> Outcome:
     layers = Dense(HIDDEN_UNITS), Elementwise(SIGMOID), Dense(K)
     theta = {"W_1": W1, "b_1": b1, "W_3": W2, "b_3": b2}
     model = network.Network(layers, theta, np.arange(K), result, Inputs(train.X.shape[1:]))
-    return _outcome(dataset, model, W1.T[:100].reshape(-1, *dataset.image_shape))
+    return outcome_of(model, dataset, W1.T[:100].reshape(-1, *dataset.image_shape))
 
 
 def cnn(dataset: Dataset) -> Outcome:
@@ -50,14 +50,14 @@ def cnn(dataset: Dataset) -> Outcome:
     layers = Convolution(20, 9), Elementwise(SIGMOID), MeanPool(2), Flatten(), Dense(K)
     theta = {"W_1": W1[:, None], "b_1": b1, "W_5": W2, "b_5": b2}
     model = network.Network(layers, theta, np.arange(K), result, Inputs(shape))
-    return _outcome(dataset, model, W1)
+    return outcome_of(model, dataset, W1)
 
 
 def lenet(dataset: Dataset) -> Outcome:
     """Two convolutions with max pooling, then two dense layers, trained for eight epochs."""
     images, y = dataset.train.X.reshape(-1, *dataset.image_shape), dataset.train.y
     model = network.fit(lenet_layers(len(np.unique(y))), images, y, epochs=LENET_EPOCHS)
-    return _outcome(dataset, model, model.theta["W_2"].mean(axis=1))
+    return outcome_of(model, dataset, model.theta["W_2"].mean(axis=1))
 
 
 def lenet_layers(K: int) -> network.Layers:
@@ -67,11 +67,6 @@ def lenet_layers(K: int) -> network.Layers:
         *(Convolution(32, 5), MaxPool(2), RELU),
         *(Flatten(), Dense(128), RELU, Dropout(0.2), Dense(K)),
     ]
-
-
-def _outcome(dataset: Dataset, model: network.Network, weights: Array) -> Outcome:
-    P, P_test = (model.predict_proba(split.X) for split in (dataset.train, dataset.test))
-    return classifier_outcome(dataset, model.result, weights, P, P_test)
 
 
 def train_mlp(start: Parameters, X: Array, y: Array, max_iter: int = 200) -> Result:

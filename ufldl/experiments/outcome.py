@@ -10,7 +10,6 @@ from ufldl import plots
 from ufldl.arrays import Array
 from ufldl.data import Dataset, one_hot
 from ufldl.models.metrics import accuracy, confusion_matrix
-from ufldl.optimize import Result
 
 
 @dataclass(frozen=True)
@@ -51,32 +50,3 @@ def outcome_of(
         "mistakes": lambda: plots.mistakes(test.X, test.y, P, names, dataset.image_shape),
     }
     return Outcome(results, figures, model)
-
-
-def classifier_outcome(
-    dataset: Dataset,
-    result: Result,
-    weights: Array,
-    P: Array,
-    P_test: Array,
-    titles: Sequence[str] | None = None,
-) -> Outcome:
-    """weights: images to draw.  P, P_test: the probabilities for the training and test sets."""
-    test, names = dataset.test, dataset.class_names
-    predicted = P_test.argmax(axis=1)
-    counts = confusion_matrix(predicted, test.y, len(names))
-    return Outcome(
-        {
-            "train_size": len(dataset.train),
-            "test_size": len(test),
-            "train_accuracy": accuracy(P.argmax(axis=1), dataset.train.y),
-            "test_accuracy": accuracy(predicted, test.y),
-            "cost": result.cost,
-            "iterations": result.iterations,
-        },
-        {
-            "weights": lambda: plots.image_grid(weights, titles, signed=True),
-            "confusion": lambda: plots.confusion(counts, names),
-            "mistakes": lambda: plots.mistakes(test.X, test.y, P_test, names, dataset.image_shape),
-        },
-    )

@@ -104,10 +104,11 @@ def _gap(mark: Mark, digit: Mark, usual_size: float) -> float:
     """How far a mark is from a taller one, or infinity if it cannot be part of it."""
     across = min(mark.right, digit.right) - max(mark.left, digit.left)  # shared columns
     down = min(mark.bottom, digit.bottom) - max(mark.top, digit.top)
-    if min(across, down) < -0.4 * digit.size:
+    size = max(mark.size, digit.size)
+    if min(across, down) < -0.4 * size:
         return np.inf
     both_fit_in_one = across > 0 and digit.height + mark.height - down < 1.15 * usual_size
-    if mark.size < 0.15 * digit.size:  # a speck, unless the pen only skipped
+    if mark.size < 0.15 * size:  # a speck, unless the pen only skipped
         reach = 0.08
     elif both_fit_in_one or mark.height < 0.55 * digit.height:  # such as the flag of a 5
         reach = 0.4
@@ -118,7 +119,7 @@ def _gap(mark: Mark, digit: Mark, usual_size: float) -> float:
     else:
         reach = 0.05
     distance = mark.distance(digit)
-    if distance > reach * digit.size:
+    if distance > reach * size:
         return np.inf
     return distance * (3 if mark.left < digit.left else 1)  # a flag flies to the right of its 5
 

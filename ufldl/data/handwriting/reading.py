@@ -14,7 +14,6 @@ from ufldl.data.pictures import Picture, name_of, open_picture
 
 ENOUGH_PIXELS = 3_200_000  # a fine pen on a whole page is still two pixels wide
 PEN = 0.12  # the width of a usual stroke in MNIST, as a fraction of its digit's size
-WIDEST = 2.2  # no digit is this many times as wide as it is tall
 
 
 def read_digits(picture: Picture) -> Array:
@@ -41,12 +40,20 @@ def read_rows(picture: Picture) -> list[Array]:
         raise DataError(
             f"{name} shows no digit: it is blank, or the writing is too faint or small."
         )
-    if any(digit.width > WIDEST * digit.height for digit in digits):
+    usual_size = float(np.median([digit.size for digit in digits]))
+    if any(_is_several(digit, usual_size) for digit in digits):
         raise DataError(
-            f"{name} has a mark that is too wide to be one digit. Write the digits apart, clear of"
+            f"{name} has a mark that is more than one digit. Write the digits apart, clear of"
             " any dark line, and crop the picture to the paper."
         )
     return [np.float32([_framed(digit).ravel() for digit in row]) for row in in_rows(digits)]
+
+
+def _is_several(digit: Mark, usual_size: float) -> bool:
+    """Whether it is too wide for one digit, or has more line in it than an 8."""
+    widest = 1.25 if digit.width > 1.4 * usual_size else 2.2
+    length = digit.image().sum() / digit.pen_width()
+    return digit.width > widest * digit.height or length > 6 * digit.size
 
 
 def _framed(digit: Mark) -> Array:
