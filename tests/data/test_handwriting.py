@@ -101,8 +101,12 @@ FORMS = {
 
 
 @pytest.mark.parametrize("form", FORMS)
-def test_the_same_page_in_another_form(form, model, photo):
-    assert text(model, FORMS[form](photo)) == "01234 56789"
+def test_the_same_page_in_another_form(form, photo):
+    rows = read_rows(FORMS[form](photo))
+    assert [len(row) for row in rows] == [5, 5]
+    likeness = np.corrcoef(np.vstack(rows), data.read_digits(photo))[:10, 10:]
+    assert likeness.argmax(axis=1).tolist() == list(range(10))
+    assert likeness.diagonal().mean() > 0.75
 
 
 def test_a_five_in_two_strokes_is_one_digit_and_two_ones_are_two(model):
@@ -111,10 +115,8 @@ def test_a_five_in_two_strokes_is_one_digit_and_two_ones_are_two(model):
     assert text(model, drawn(body, flag, one, other)) == "511"
 
 
-def test_mnists_own_images_come_back_much_the_same(digits):
-    for x in digits:
-        (again,) = data.read_digits(x.reshape(28, 28))
-        assert np.corrcoef(x, again)[0, 1] > 0.75
+def test_mnists_own_images_are_still_themselves(model, digits):
+    assert [text(model, x.reshape(28, 28)) for x in digits] == list("0123456789")
 
 
 def ring(left):
