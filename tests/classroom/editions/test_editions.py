@@ -7,6 +7,7 @@ import shutil
 from contextlib import closing
 from pathlib import Path
 
+import nbformat
 import pytest
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
@@ -106,17 +107,26 @@ def test_the_references_earn_full_marks_in_every_lesson():
             assert [verdicts[name] for name in names if not verdicts[name].passed] == []
 
 
+@pytest.fixture(scope="module")
+def finished_course(tmp_path_factory):
+    """A learner's folder with every exercise done, so that each lesson runs on their code."""
+    folder = tmp_path_factory.mktemp("exercises")
+    for lesson in all_lessons():
+        nbformat.write(filled_edition(lesson), folder / lesson.name)
+    return folder
+
+
 @pytest.mark.slow
 @every_lesson
 def test_untouched_it_says_your_turn_and_filled_in_it_runs_to_the_end(
-    lesson, tmp_path, monkeypatch
+    lesson, finished_course, tmp_path, monkeypatch
 ):
     monkeypatch.setenv("UFLDL_DATA", str(tmp_path))  # empty, so the lesson uses the sample
     blank, filled = exercise_edition(lesson), filled_edition(lesson)
     names = [task.exercise.name for task in Lesson(lesson).tasks.values()]
     own = f"assert all(globals()[name].__module__ == '__main__' for name in {names})"
     filled.cells.append(code(own))
-    client = NotebookClient(blank, timeout=600, resources={"metadata": {"path": tmp_path}})
+    client = NotebookClient(blank, timeout=600, resources={"metadata": {"path": finished_course}})
 
     # As a learner would, in one kernel: run until it stops, fill in the blanks, and go on.
     with client.setup_kernel():
@@ -132,3 +142,4 @@ def test_untouched_it_says_your_turn_and_filled_in_it_runs_to_the_end(
         first = next(n for n, cell in enumerate(filled.cells) if "BEGIN SOLUTION" in cell.source)
         for number in range(first, len(filled.cells)):
             client.execute_cell(filled.cells[number], number)
+    assert "Using our" not in json.dumps([blank, filled])
