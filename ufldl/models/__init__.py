@@ -15,6 +15,7 @@ Lesson  Files
 16      self_taught
 17      stacked
 18, 19  layers, network
+20      autodiff
 ======  ======================================================================
 
 Examples are rows, labels count from 0, and a cost is a mean with no penalty inside.
