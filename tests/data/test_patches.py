@@ -35,6 +35,18 @@ def test_values_worked_by_hand():
     assert_allclose(squash([[0, 0]]), [[0.5, 0.5]])
 
 
+def test_to_grey_knows_a_stack_from_a_colour_image():
+    greys = np.random.default_rng(0).random((5, 28, 28))
+    assert_array_equal(to_grey(greys), greys)
+    assert_allclose(to_grey(greys[..., np.newaxis] * [0, 1, 2]), greys)
+
+
+@pytest.mark.parametrize("shape", [(9, 9, 4), (3, 9, 9), (5, 3, 9, 9), (9,)])
+def test_to_grey_does_not_guess(shape):
+    with pytest.raises(ValueError, match="Colours must be last"):
+        to_grey(np.ones(shape))
+
+
 @pytest.mark.parametrize(
     ("images", "size", "message"),
     [
@@ -42,6 +54,7 @@ def test_values_worked_by_hand():
         (np.ones((5, 784)), 2, "Reshape"),
         (np.ones((5, 4, 9)), 5, "does not fit"),
         ([np.ones((4, 4)), np.ones((4, 4, 3))], 2, "to_grey"),
+        (np.ones((5, 3, 9, 9)), 2, r"\(H, W, 3\)"),
         (np.ones((5, 4, 9)), 0, "at least 1"),
     ],
 )

@@ -3,6 +3,7 @@
 import json
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from ufldl import experiments
@@ -14,6 +15,9 @@ def run(name, dataset):
     outcome = experiments.find(name)(dataset)
     for draw in outcome.figures.values():
         draw().draw_without_rendering()
+    if outcome.model:  # what --save writes must read rows, as `ufldl predict` gives them
+        test = dataset.test.only(outcome.model.classes.tolist())
+        assert np.mean(outcome.model.predict(test.X[:200]) == test.y[:200]) > 0.7
     return json.loads(json.dumps(outcome.results, allow_nan=False))
 
 
@@ -48,7 +52,8 @@ def test_self_taught_refuses_images_that_pooling_cannot_tile(sample):
 
 @pytest.mark.slow
 def test_fine_tuning_improves_a_briefly_trained_stack(sample, monkeypatch):
-    monkeypatch.setattr(unsupervised, "STACKED_ITERATIONS", 40)
+    monkeypatch.setattr(unsupervised, "PRETRAINING_STEPS", 60)
+    monkeypatch.setattr(unsupervised, "TUNING_STEPS", 60)
     results = run("stacked-autoencoder", replace(sample, train=sample.train[:500]))
     assert results["test_accuracy"] > max(0.75, results["before_fine_tuning_accuracy"])
 
@@ -72,4 +77,4 @@ def test_sparse_autoencoders_meet_their_targets(mnist):
 @pytest.mark.long
 def test_the_stack_reaches_the_tutorials_accuracy(mnist):
     results = run("stacked-autoencoder", mnist)
-    assert results["test_accuracy"] >= 0.973 > results["before_fine_tuning_accuracy"]
+    assert results["test_accuracy"] >= 0.98 > results["before_fine_tuning_accuracy"]

@@ -91,6 +91,35 @@ def test_training_reconstructs_with_sparse_units():
     assert_allclose(autoencoder.decode(theta, hidden), X, atol=0.1)
 
 
+@pytest.mark.parametrize(
+    ("unit", "linear", "method", "steps"),
+    [(1, False, "lbfgs", 300), (0.01, True, "lbfgs", 300), (255, True, "adam", 2000)],
+)
+def test_the_defaults_learn_in_any_unit_and_the_model_knows_its_decoder(
+    unit, linear, method, steps
+):
+    rng = np.random.default_rng(0)
+    X = unit * rng.random((60, 2)) @ rng.uniform(0, 0.5, (2, 5))
+    model = autoencoder.fit(X, 4, linear_decoder=linear, max_iter=steps, method=method)
+    rebuilt = model.decode(model.encode(X))
+    assert np.mean((rebuilt - X) ** 2) < 0.15 * X.var(axis=0).mean()
+    assert_allclose(autoencoder.decode(model.theta, autoencoder.encode(model.theta, X)), rebuilt)
+
+
+def test_a_bare_theta_has_no_default_decoder():
+    theta, X = problem()
+    with pytest.raises(TypeError, match="which decoder"):
+        autoencoder.decode(theta, autoencoder.encode(theta, X))
+
+
+def test_the_anchor_holds_only_the_hidden_layers():
+    theta, X = problem()
+    y, start = np.arange(7) % 5, {name: array - 2 for name, array in theta.items()}
+    charge = stacked.anchored_cost(theta, X, y, start, 0.3)[0] - mlp.mlp_cost(theta, X, y)[0]
+    assert charge == pytest.approx(0.3 / 2 * 4 * (15 + 3))
+    assert check_gradient(stacked.anchored_cost, theta, X, y, start, 0.3).ok
+
+
 @pytest.mark.slow
 def test_a_stack_is_its_parts_and_fine_tuning_improves_it(sample):
     X, y = sample.train.X[:400], sample.train.y[:400]
@@ -112,6 +141,7 @@ def test_a_stack_is_its_parts_and_fine_tuning_improves_it(sample):
         (lambda theta, X: sparse_autoencoder_cost(theta, X[:0], 0.1, 2), "empty"),
         (lambda theta, X: sparse_autoencoder_cost(theta, X, 10, 2), "between 0 and 1"),
         (lambda _, X: two_pass_cost(mlp.initial_parameters([5, 3, 4]), X, 0.1, 2), "give back"),
+        (lambda _, X: autoencoder.fit(X, 3, method="sgd"), '"lbfgs" or "adam"'),
         (lambda _, X: autoencoder.fit(255 * X, 3), "linear_decoder=True"),
         (lambda _, X: autoencoder.fit(X, 3, sparsity_weight=-1), "sparsity_weight must be"),
     ],

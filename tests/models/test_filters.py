@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from ufldl import check_gradient
+from ufldl.data.patches import unit_length
 from ufldl.models import ica, pca, rica, self_taught, sparse_coding
 from ufldl.models.filters import random_filters, unit_rows, with_unit_rows
 
@@ -15,6 +16,12 @@ from ufldl.models.filters import random_filters, unit_rows, with_unit_rows
 def problem():
     rng = np.random.default_rng(0)
     return rng.normal(size=(3, 5)), rng.normal(size=(11, 5))
+
+
+def mixture():
+    rng = np.random.default_rng(1)
+    sources = rng.laplace(size=(2000, 4)) * (rng.random((2000, 4)) < 0.3)
+    return sources, sources @ rng.normal(size=(4, 4))
 
 
 def test_rica_worked_by_hand():
@@ -74,16 +81,32 @@ def test_orthonormal_rows_is_the_polar_factor(problem):
     ids=["ICA", "RICA", "sparse coding"],
 )
 def test_each_method_unmixes_sparse_sources(learn):
-    rng = np.random.default_rng(1)
-    sources = rng.laplace(size=(2000, 4)) * (rng.random((2000, 4)) < 0.3)
-    mixed = sources @ rng.normal(size=(4, 4))
+    sources, mixed = mixture()
     X = pca.fit(mixed).pca_whiten(mixed, 0)
     correlations = np.corrcoef(sources.T, learn(X) @ X.T)[:4, 4:]
     assert np.abs(correlations).max(axis=1).min() > 0.99
 
 
+@pytest.mark.parametrize("fit", [ica.fit, rica.fit], ids=["ICA", "RICA"])
+@pytest.mark.parametrize("unit", [1e-3, 255])
+def test_sources_are_found_in_data_that_nobody_whitened(fit, unit):
+    sources, mixed = mixture()
+    X = unit * (5 + np.column_stack([mixed, mixed.sum(axis=1)]))  # and one column is redundant
+    model = fit(X, 4)
+    for responses in (model.encode(X), X @ model[0].T):
+        assert np.abs(np.corrcoef(sources.T, responses.T)[:4, 4:]).max(axis=1).min() > 0.99
+
+
+def test_white_data_is_taken_as_it_is():
+    _, mixed = mixture()
+    white, gently = (pca.fit(mixed).zca_whiten(mixed, epsilon) for epsilon in (0, 0.5))
+    assert_allclose(ica.fit(white, 3, max_iter=9).W, ica.fit(white, 3, max_iter=9, whiten=False).W)
+    for X in (white, gently, unit_length(gently)):
+        assert_allclose(rica.fit(X, 3, max_iter=3).W, rica.fit(X, 3, max_iter=3, whiten=False).W)
+
+
 def test_ica_stays_orthonormal_and_never_climbs(problem):
-    W, costs = ica.fit(problem[1], 3, max_iter=40)
+    W, costs = ica.fit(problem[1], 3, max_iter=40, whiten=False)
     assert_allclose(W @ W.T, np.eye(3), atol=1e-12)
     assert (np.diff(costs) <= 0).all() and costs[-1] < costs[0]
 
@@ -111,16 +134,28 @@ def test_alternation_never_climbs_and_keeps_unit_atoms(problem):
     assert (S == 0).any()
 
 
-def test_unused_atoms_survive(problem):
-    D, S, _ = sparse_coding.fit(problem[1], 3, sparsity_weight=100, rounds=2)
-    assert not S.any()
-    assert_allclose(D, random_filters(3, 5))
+def test_no_atom_is_left_as_random_as_it_began():
+    X = 3 * np.eye(40)[:6]  # no random atom matches one of these well enough to be used
+    D, S, _ = sparse_coding.fit(X, 6, sparsity_weight=2, rounds=5)
+    assert_allclose(S @ D, X / 3, atol=1e-9)
+
+
+def test_new_examples_get_their_best_codes(problem):
+    model = sparse_coding.fit(problem[1], 7, 0.5, rounds=5)
+    best = sparse_coding.improve_codes(model.D, np.zeros((3, 7)), problem[0], 0.5, 5000)
+    assert_allclose(model.encode(problem[0]), best, atol=1e-3)
+
+
+def test_a_round_of_clustering_worked_by_hand():
+    W, X = np.eye(3), np.array([[-2.0, 1, 0], [1, 0.5, 0], [0, 1, 0.5]])
+    for step in (self_taught.cluster_step, self_taught.cluster_step_loop):
+        assert_allclose(step(W, X), unit_rows(np.array([[6, -1.5, 0], [0, 2, 0.5], [0, 0, 1]])))
 
 
 def test_features_are_the_pooled_responses_to_whitened_patches():
     rng = np.random.default_rng(0)
     images, W = rng.random((70, 6, 8)), unit_rows(rng.normal(size=(5, 9)))
-    V = pca.whitening_about_zero(rng.random((30, 9)), 0.1)
+    V = rng.normal(size=(9, 9))  # not symmetric, as PCA whitening is not
     energy = np.zeros((70, 5, 2, 3))
     for r, c in np.ndindex(4, 6):
         energy[:, :, r // 2, c // 2] += (
@@ -138,9 +173,11 @@ def test_features_are_the_pooled_responses_to_whitened_patches():
         (lambda W, X: with_unit_rows(rica.rica_cost)(0 * W, X), "all zeros"),
         (lambda W, X: rica.fit(X, 0), "at least 1 filter"),
         (lambda W, X: rica.fit(X, 3, epsilon=0), "epsilon must be"),
-        (lambda W, X: rica.fit(X * np.inf, 3), "finite"),
+        (lambda W, X: rica.fit(X * np.inf, 3), "inf in row"),
         (lambda W, X: ica.fit(X, 6), "6 filters cannot"),
         (lambda W, X: sparse_coding.fit(X, 3, -1), "sparsity_weight must be"),
+        (lambda W, X: sparse_coding.fit(X, 3, 100), "Every code would be 0"),
+        (lambda W, X: ica.fit(1 + 0 * X, 3), "all the same"),
         (lambda W, X: self_taught.pixel_filters(W, np.eye(5)), "square patch"),
         (lambda W, X: self_taught.extract_features(X, np.ones((1, 2, 2)), 1), r"\(m, H, W\)"),
     ],

@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
+from ufldl.data.patches import remove_brightness
 from ufldl.models import pca
 
 
@@ -70,6 +71,54 @@ def test_whitening_about_zero_removes_no_mean(X):
     assert_allclose(whitened.T @ whitened / len(X), np.eye(6), atol=1e-9)
 
 
+def test_wide_data_gives_what_the_whole_covariance_would():
+    rng = np.random.default_rng(0)
+    X, others = 3 + rng.normal(size=(5, 12)), rng.normal(size=(4, 12))
+    variances, U = pca.principal_axes(np.cov(X.T, bias=True))
+    components = pca.fit(X)
+    assert components.U.shape == (12, 5) and components.rank == 4
+    assert_allclose(components.variances, variances[:5], atol=1e-12)
+    assert_allclose(components.U[:, :4], U[:, :4], atol=1e-9)
+    centred = others - X.mean(axis=0)  # mostly in directions that the examples never took
+    assert_allclose(components.zca_whiten(others, 0.1), pca.zca_whiten(centred, variances, U, 0.1))
+    few = pca.zca_whiten(centred, variances[:3], U[:, :3], 0.1)
+    assert_allclose(components.first(3).zca_whiten(others, 0.1), few)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize(
+    "awkward",
+    [
+        lambda Z: Z + np.array([1e5, 0, 0, 0]),
+        lambda Z: Z * [1e3, 1, 1e-2, 1] + 3,
+        lambda Z: Z * [1, 1, 1, 1e-4] + Z[:, :1] * [0, 0, 0, 1],
+        lambda Z: Z * [1, 0, 0, 1] + [0, 0, 0.1, 0],
+        lambda Z: np.vstack([Z.round(), -Z.round()]),
+    ],
+    ids=["far from 0", "mixed units", "nearly equal columns", "constant columns", "mean exactly 0"],
+)
+def test_the_shortcuts_lose_no_variance(awkward, dtype):
+    X = awkward(np.random.default_rng(0).normal(size=(20_000, 4)) @ np.tri(4)).astype(dtype)
+    centred = X - X.mean(axis=0, dtype=float)
+    components = pca.fit(X)
+    expected = np.linalg.svd(centred, compute_uv=False) ** 2 / len(X)
+    assert_allclose(components.variances, expected, rtol=1e-3, atol=1e-20)
+    assert_allclose((centred @ components.U).var(axis=0), expected, rtol=1e-3, atol=1e-20)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_rounding_error_is_not_whitened(X, dtype):
+    with pytest.raises(ValueError, match="larger epsilon"):
+        pca.fit(remove_brightness(X.astype(dtype))).pca_whiten(X, 0)
+
+
+def test_power_iteration_finds_numpys_axes(X):
+    variances, U = pca.principal_axes(pca.covariance(X))
+    found, axes = pca.power_iteration(pca.covariance(X), np.ones((6, 3)), 300)
+    assert_allclose(found, variances[:3])
+    assert_allclose(pca.with_fixed_signs(axes), U[:, :3], atol=1e-8)
+
+
 def test_bytes_do_not_wrap_and_float32_stays_float32():
     pixels = np.random.default_rng(0).integers(256, size=(30, 4), dtype=np.uint8)
     assert_allclose(pca.covariance(pixels), np.cov(pixels.T, bias=True))
@@ -82,7 +131,7 @@ def test_bytes_do_not_wrap_and_float32_stays_float32():
     [
         (lambda X: pca.fit(X[0]), r"shape \(m, n\)"),
         (lambda X: pca.fit(X[:0]), "empty"),
-        (lambda X: pca.fit(np.where(X[3, 2] == X, np.nan, X)), r"X\[3, 2\] is nan"),
+        (lambda X: pca.fit(np.where(X[3, 2] == X, np.nan, X)), "NaN in row 3, column 2"),
         (lambda X: pca.fit(X).project(X.T), "transpose"),
         (lambda X: pca.fit(X).first(7), "from 1 to 6"),
         (lambda X: pca.fit(X[:3]).pca_whiten(X, 0), "larger epsilon"),

@@ -11,6 +11,7 @@ def sample_patches(images: Iterable[Array], size: int, count: int, seed: int = 0
     """Square patches, each from a random place in a random image, flattened into rows.
 
     images: grey (H, W) or colour (H, W, 3) arrays, whose heights and widths may differ.
+    size: the side of a patch.  count: how many to cut.  seed: sets the places.
     The result is (count, size * size), or (count, size * size * 3) for colour.
     """
     pictures = [as_float(image) for image in images]
@@ -25,8 +26,22 @@ def sample_patches(images: Iterable[Array], size: int, count: int, seed: int = 0
 
 
 def to_grey(image: Array) -> Array:
-    """An (H, W, 3) image as the (H, W) mean of its colours. A grey image stays as it is."""
-    return np.atleast_3d(as_float(image)).mean(axis=2)
+    """The mean of the three colours at each pixel. What is grey already stays as it is.
+
+    image: (H, W, 3) or (H, W), or a stack of either. The result has no axis for colour.
+    """
+    image = as_float(image)
+    if image.ndim == 2:
+        return image
+    if image.ndim in (3, 4) and image.shape[-1] in (1, 3):
+        return image.mean(axis=-1)
+    if image.ndim == 3 and image.shape[-1] > 4 and len(image) != 3:
+        return image
+    raise ValueError(
+        f"Shape {image.shape} is not clearly grey or colour. Colours must be last, and three: "
+        "use np.moveaxis(image, -3, -1) if they come first, and image[..., :3] to drop "
+        "transparency. Grey images need no to_grey."
+    )
 
 
 def remove_brightness(X: Array) -> Array:
@@ -39,7 +54,10 @@ def remove_brightness(X: Array) -> Array:
 
 
 def unit_length(X: Array) -> Array:
-    """Each row of X divided by its length, so that contrast is lost. A blank row stays blank."""
+    """Each row of X divided by its length, so that contrast is lost. A blank row stays blank.
+
+    X: (m, n) patches, one a row.  The result has the same shape.
+    """
     X = as_float(X)
     return X / np.sqrt(np.sum(X**2, axis=1, keepdims=True) + 1e-8)
 
@@ -47,7 +65,8 @@ def unit_length(X: Array) -> Array:
 def squash(X: Array) -> Array:
     """Zero-mean values mapped into [0.1, 0.9], which a sigmoid can reach.
 
-    Values beyond three standard deviations are clipped.
+    X: an array of any shape, which the result shares. Values beyond three of its standard
+    deviations are clipped.
     """
     X = as_float(X)
     return 0.5 + 0.4 * np.clip(X / (3 * X.std() or 1), -1, 1)
@@ -59,7 +78,7 @@ def _require_room(pictures: list[Array], size: int, count: int) -> None:
     if size < 1 or count < 1:
         raise ValueError(f"size and count must be at least 1, but are {size} and {count}.")
     for shape in dict.fromkeys(image.shape for image in pictures):
-        if len(shape) not in (2, 3):
+        if len(shape) < 2 or shape[2:] not in ((), (1,), (3,), (4,)):
             raise ValueError(
                 f"Each image must have shape (H, W) or (H, W, 3), but one has shape {shape}. "
                 "Reshape flattened rows to (m, H, W), and put a single image in a list."

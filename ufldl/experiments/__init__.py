@@ -15,7 +15,7 @@ EXPERIMENTS = {
     "lenet": "networks:lenet",
     "pca": "unsupervised:whitening",
     "rica": "unsupervised:rica_filters",
-    "self-taught": "unsupervised:self_taught",
+    "self-taught": "unsupervised:self_taught_learning",
     "sparse-autoencoder": "unsupervised:sparse_autoencoder",
     "stacked-autoencoder": "unsupervised:stacked_autoencoder",
 }

@@ -1,5 +1,7 @@
 """The tutorial's exercises on learning without labels."""
 
+from dataclasses import replace
+
 import numpy as np
 from matplotlib.figure import Figure
 
@@ -8,16 +10,16 @@ from ufldl.arrays import Array, Parameters
 from ufldl.data import Dataset, Split
 from ufldl.data.patches import remove_brightness, sample_patches, squash, to_grey, unit_length
 from ufldl.experiments.outcome import Outcome
-from ufldl.models import autoencoder, mlp, pca, rica, softmax, stacked
-from ufldl.models.activations import SIGMOID
+from ufldl.models import autoencoder, mlp, pca, rica, self_taught, softmax, stacked
 from ufldl.models.filters import random_filters
 from ufldl.models.metrics import accuracy
-from ufldl.models.self_taught import extract_features, pixel_filters
 from ufldl.plots import history
 from ufldl.plots.unsupervised import banks, image_rows, matrices, spectrum
+from ufldl.training.classifier import Predictor
 
 PATCH, POOL = 9, 5
-STACKED_ITERATIONS = 200  # for each autoencoder, and for fine-tuning
+# Steps of Adam: 6 and 15 epochs of MNIST. These and the decay were chosen on validation digits.
+PRETRAINING_STEPS, TUNING_STEPS, TUNING_DECAY = 1400, 3500, 1e-5
 
 
 def whitening(dataset: Dataset) -> Outcome:
@@ -52,7 +54,7 @@ def whitening(dataset: Dataset) -> Outcome:
 
 def rica_filters(dataset: Dataset) -> Outcome:
     """50 filters from 10,000 whitened patches."""
-    X, V = _whitened_patches(dataset.train.X.reshape(-1, *dataset.image_shape), 10_000)
+    X, V = _whitened_patches(_grey_images(dataset), 10_000)
     W, result = rica.fit(X, 50)
     results = {
         "train_size": len(X),
@@ -66,40 +68,35 @@ def rica_filters(dataset: Dataset) -> Outcome:
     return Outcome(results, figures)
 
 
-def self_taught(dataset: Dataset) -> Outcome:
+def self_taught_learning(dataset: Dataset) -> Outcome:
     """Filters from the first five sixths of the training set, and five classes from the rest."""
-    m, shape = len(dataset.train), dataset.image_shape
+    images, m = _grey_images(dataset), len(dataset.train)
     classes = np.unique(dataset.train.y)[:5].tolist()
-    unlabelled = dataset.train[: m * 10 // 12]
+    unlabelled = images[: m * 10 // 12]
     train = dataset.train[m * 10 // 12 : m * 11 // 12].only(classes)
     test = dataset.train[m * 11 // 12 :].only(classes)
 
-    def accuracies(filters: Array | None) -> list[float]:
-        X_train, X_test = (
-            X if filters is None else extract_features(X.reshape(-1, *shape), filters, POOL)
-            for X in (train.X, test.X)
-        )
-        predict = softmax.fit(X_train, train.y).predict
-        return [accuracy(predict(X_train), train.y), accuracy(predict(X_test), test.y)]
+    def classifier(filters: Array) -> Predictor:
+        return self_taught.fit(train.X.reshape(-1, *images.shape[1:]), train.y, filters, POOL, 1e-4)
 
-    # The baselines go first, so that images of an unsuitable size are refused before the long part.
+    # A baseline goes first, so that images of an unsuitable size are refused before the long part.
     random = random_filters(32, PATCH**2)
-    unwhitened = accuracies(random.reshape(-1, PATCH, PATCH))
-    X, V = _whitened_patches(unlabelled.X.reshape(-1, *shape), min(4 * len(unlabelled), 200_000))
+    unwhitened = classifier(random.reshape(-1, PATCH, PATCH))
+    X, V = _whitened_patches(unlabelled, min(4 * len(unlabelled), 200_000))
     W, result = rica.fit(X, 32)
-    learned = accuracies(pixel_filters(W, V))
+    learned, whitened = (classifier(self_taught.pixel_filters(F, V)) for F in (W, random))
     results = {
         "patches": len(X),
         "iterations": result.iterations,
         "train_size": len(train),
         "test_size": len(test),
-        "train_accuracy": learned[0],
-        "test_accuracy": learned[1],
-        "raw_pixels_accuracy": accuracies(None)[1],
-        "random_filters_accuracy": accuracies(pixel_filters(random, V))[1],
-        "unwhitened_random_filters_accuracy": unwhitened[1],
+        "train_accuracy": _accuracy(learned, train),
+        "test_accuracy": _accuracy(learned, test),
+        "unwhitened_random_filters_accuracy": _accuracy(unwhitened, test),
+        "random_filters_accuracy": _accuracy(whitened, test),
+        "raw_pixels_accuracy": _accuracy(softmax.fit(train.X, train.y, 1e-4), test),
     }
-    return Outcome(results, {"filters": lambda: _picture(W, V)})
+    return Outcome(results, {"filters": lambda: _picture(W, V)}, learned)
 
 
 def sparse_autoencoder(dataset: Dataset) -> Outcome:
@@ -117,10 +114,10 @@ def sparse_autoencoder(dataset: Dataset) -> Outcome:
         "train_size": len(X),
         "iterations": strokes.iterations,
         "cost": float(strokes.cost),
-        "mean_activation": float(autoencoder.encode(strokes.theta, X).mean()),
+        "mean_activation": float(strokes.encode(X).mean()),
         "photograph_patches": len(patches),
         "photograph_cost": float(edges.cost),
-        "photograph_mean_activation": float(autoencoder.encode(edges.theta, patches).mean()),
+        "photograph_mean_activation": float(edges.encode(patches).mean()),
     }
     figures = {
         "strokes": lambda: _units(f"Learned from {dataset.name}", strokes.theta, dataset),
@@ -133,31 +130,39 @@ def stacked_autoencoder(dataset: Dataset) -> Outcome:
     """Two sparse layers of 200 and a softmax, fine-tuned; and the same from a random start."""
     train, test, K = dataset.train, dataset.test, len(dataset.class_names)
     train.only(range(K))  # refuses a class that has no examples, before the long part
-    autoencoders, features = stacked.pretrain(train.X, [200, 200], STACKED_ITERATIONS)
-    pretrained = stacked.stack(autoencoders, softmax.fit(features, train.y).theta)
-    random = mlp.initial_parameters([train.X.shape[1], 200, 200, K])
+    autoencoders, features = stacked.pretrain(train.X, [200, 200], PRETRAINING_STEPS, "adam")
+    pretrained = stacked.stack(autoencoders, softmax.fit(features, train.y, 1e-4).theta)
     tuned, control = (
-        stacked.fine_tune(start, train.X, train.y, STACKED_ITERATIONS)
-        for start in (pretrained, random)
+        stacked.fine_tune(start, train.X, train.y, TUNING_STEPS, TUNING_DECAY, "adam")
+        for start in (pretrained, mlp.initial_parameters([train.X.shape[1], 200, 200, K]))
     )
+    untuned = replace(tuned, theta=pretrained)
     results = {
         "train_size": len(train),
         "test_size": len(test),
-        "iterations_per_stage": STACKED_ITERATIONS,
-        "before_fine_tuning_accuracy": _accuracy(pretrained, test),
-        "train_accuracy": _accuracy(tuned.theta, train),
-        "test_accuracy": _accuracy(tuned.theta, test),
-        "random_start_accuracy": _accuracy(control.theta, test),
+        "fine_tuning_steps": tuned.iterations,
+        "before_fine_tuning_accuracy": _accuracy(untuned, test),
+        "train_accuracy": _accuracy(tuned, train),
+        "test_accuracy": _accuracy(tuned, test),
+        "random_start_accuracy": _accuracy(control, test),
     }
     figures = {
         "filters": lambda: _units("The first layer, pre-trained", pretrained, dataset),
         "history": lambda: history({"pre-trained": tuned, "random start": control}, log=True),
     }
-    return Outcome(results, figures)
+    return Outcome(results, figures, tuned)
 
 
 def _largest_off_diagonal(Sigma: Array) -> float:
     return float(np.abs(Sigma - np.diag(np.diag(Sigma))).max())
+
+
+def _grey_images(dataset: Dataset) -> Array:
+    if len(dataset.image_shape) != 2:
+        raise ValueError(
+            f"This exercise needs grey images, not ones of shape {dataset.image_shape}."
+        )
+    return dataset.train.X.reshape(-1, *dataset.image_shape)
 
 
 def _whitened_patches(images: Array, count: int) -> tuple[Array, Array]:
@@ -180,5 +185,5 @@ def _concentration(W: Array) -> float:
     return float(np.sort(W**2, axis=1)[:, -9:].sum(axis=1).mean())
 
 
-def _accuracy(theta: Parameters, split: Split) -> float:
-    return accuracy(mlp.forward(theta, split.X, SIGMOID)[-1].argmax(axis=1), split.y)
+def _accuracy(model: Predictor, split: Split) -> float:
+    return accuracy(model.predict(split.X), split.y)

@@ -19,6 +19,7 @@ from ufldl.arrays import (
     unmasked,
 )
 from ufldl.arrays import checked as checked
+from ufldl.training import read_table
 
 TRANSPOSE = " If the examples are columns, pass the transpose, X.T."
 
@@ -321,12 +322,12 @@ def for_dictionary(D: Array, X: Array) -> list[Array]:
     return for_filters(D, X)
 
 
-def smoothing(X: Array, epsilon: float) -> tuple[Array, float]:
-    return finite_examples(X), _positive("epsilon", epsilon)
+def positive_epsilon(epsilon: float) -> float:
+    return _positive("epsilon", epsilon)
 
 
-def sparsity(X: Array, sparsity_weight: float) -> tuple[Array, float]:
-    return finite_examples(X), _positive("sparsity_weight", sparsity_weight)
+def positive_sparsity(sparsity_weight: float) -> float:
+    return _positive("sparsity_weight", sparsity_weight)
 
 
 def _positive(name: str, value: float) -> float:
@@ -346,16 +347,44 @@ def autoencoder_layers(theta: Parameters, X: Array) -> tuple[Parameters, Array]:
     return theta, X
 
 
-def autoencoder_settings(X: Array, sparsity_weight: float, linear_decoder: bool) -> tuple[Any, ...]:
+def encoder_input(theta: Parameters, X: Array) -> tuple[Parameters, Array]:
+    columns = getattr(theta, "columns", None)  # which a theta from `fit` has
+    return dense_layers(theta, columns.read(X) if columns else X)
+
+
+def known_decoder(theta: Parameters, linear_decoder: bool | None) -> tuple[Parameters, bool]:
+    if (
+        linear_decoder is None
+        and (linear_decoder := getattr(theta, "linear_decoder", None)) is None
+    ):
+        raise TypeError(
+            "This theta does not say which decoder it was trained with. "
+            "Pass linear_decoder=False for a sigmoid, or linear_decoder=True."
+        )
+    return theta, linear_decoder
+
+
+def autoencoder_settings(X: Any, sparsity_weight: float, linear_decoder: bool) -> tuple[Any, ...]:
     if not 0 <= sparsity_weight < np.inf:
         raise ValueError(f"sparsity_weight must be a number, at least 0, not {sparsity_weight!r}.")
-    X = finite_examples(X)
-    if not linear_decoder and (X.min() < 0 or X.max() > 1):
+    values, _ = read_table(X, text=False, finite=False)
+    if not linear_decoder and (values.min() < 0 or values.max() > 1):
         raise ValueError(
-            f"X runs from {X.min():g} to {X.max():g}, but a sigmoid decoder gives only 0 to 1. "
-            "Scale X into that range, or pass linear_decoder=True."
+            f"X runs from {values.min():g} to {values.max():g}, but a sigmoid decoder gives only "
+            "0 to 1. Scale X into that range, or pass linear_decoder=True."
         )
     return X, sparsity_weight, linear_decoder
+
+
+def images_of_shape(X: Array, shape: tuple[int, ...]) -> Array:
+    """Images of this shape, given as such or flattened into rows."""
+    X = as_float(X)
+    if X.shape[1:] not in (shape, (np.prod(shape),)):
+        raise ValueError(
+            f"The model takes images of shape {shape}, in a stack or as rows, but X has shape "
+            f"{X.shape}. For one image, pass X[None]."
+        )
+    return X.reshape(len(X), *shape)
 
 
 def of_width(X: Array, n: int) -> Array:

@@ -4,26 +4,50 @@ theta is that of a two-layer network: the encoder W1 (n, k) and b1 (k,), and the
 W2 (k, n) and b2 (n,).
 """
 
+from dataclasses import dataclass
+from typing import Any
+
 import numpy as np
 
 from ufldl.arrays import Array, Parameters, map_arrays
-from ufldl.models._checks import autoencoder_layers, autoencoder_settings, checked, dense_layers
+from ufldl.models._checks import (
+    autoencoder_layers,
+    autoencoder_settings,
+    checked,
+    encoder_input,
+    known_decoder,
+)
+from ufldl.models._unsupervised import (
+    KnownTheta,
+    network_in_raw_units,
+    train_network,
+    training_examples,
+)
 from ufldl.models.logistic import sigmoid
 from ufldl.models.mlp import initial_parameters
-from ufldl.optimize import Result, minimize, with_weight_decay
+from ufldl.optimize import Result, with_weight_decay
+from ufldl.training import Columns
 from ufldl.training.shortcuts import in_two_passes
 
-CORRECTIONS = 10  # with this many parameters, a longer memory costs L-BFGS more time than it saves
+DIGIT_VARIANCE, DIGIT_DECAY = 53.0, 3e-3  # the digits' total variance, and a decay that suits it
 
 
-@checked(dense_layers)
+@checked(encoder_input)
 def encode(theta: Parameters, X: Array) -> Array:
-    """The (m, k) activations of the hidden units: the features that the autoencoder has learned."""
+    """The (m, k) activations of the hidden units: the features that the autoencoder has learned.
+
+    theta: W1, b1, W2 and b2.  X: (m, n) examples.
+    """
     return sigmoid(X @ theta["W1"] + theta["b1"])
 
 
-def decode(theta: Parameters, hidden: Array, linear_decoder: bool = False) -> Array:
-    """The (m, n) reconstructions. A linear decoder has no sigmoid, so it can give any value."""
+@checked(known_decoder)
+def decode(theta: Parameters, hidden: Array, linear_decoder: bool | None = None) -> Array:
+    """The (m, n) reconstructions from the (m, k) hidden activations.
+
+    theta: W1, b1, W2 and b2.  linear_decoder: true if the output has no sigmoid, and so can take
+    any value. It must be given, unless theta came from `fit`, which records it.
+    """
     Z = hidden @ theta["W2"] + theta["b2"]
     return Z if linear_decoder else sigmoid(Z)
 
@@ -119,20 +143,63 @@ def sparse_autoencoder_cost(
 two_pass_cost = checked(autoencoder_layers)(in_two_passes(encode, kl_penalty, second_pass))
 
 
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Autoencoder(Result):
+    """What `fit` returns: the optimiser's result, with its kind of decoder and its columns."""
+
+    linear_decoder: bool
+    columns: Columns
+
+    def __post_init__(self) -> None:
+        vars(self)["theta"] = KnownTheta(self.theta, self.linear_decoder, self.columns)
+
+    def encode(self, X: Any) -> Array:
+        """The (m, k) features of the (m, n) examples X."""
+        return encode(self.theta, X)
+
+    def decode(self, hidden: Array) -> Array:
+        """The (m, n) reconstructions from the (m, k) hidden activations."""
+        return decode(self.theta, hidden)
+
+
 @checked(autoencoder_settings)
 def fit(
-    X: Array,
+    X: Any,
     k: int,
     target: float = 0.1,
     sparsity_weight: float = 3.0,
-    weight_decay: float = 3e-3,
+    weight_decay: float | None = None,
     linear_decoder: bool = False,
     max_iter: int = 400,
     seed: int = 0,
-) -> Result:
-    """Train a sparse autoencoder with k hidden units on X. The defaults suit digits."""
-    n = X.shape[1]
+    method: str = "lbfgs",
+) -> Autoencoder:
+    """A sparse autoencoder with k hidden units, trained on the (m, n) examples X.
+
+    target, sparsity_weight, linear_decoder: as for sparse_autoencoder_cost.
+    weight_decay: by default, in proportion to the total variance of X; 0.003 for digits. With that
+    default a linear decoder is trained, and its cost measured, on X centred and rescaled.
+    method: "lbfgs" on all of X, or "adam" on minibatches, which is faster if X is large.
+    max_iter: the steps that it may take.  seed: sets the start and the minibatches.
+    """
+    X, columns = training_examples(X)
+    n, mean, scale = X.shape[1], np.zeros_like(X[0]), 1.0
+    if weight_decay is None:
+        variance = float(X.var(axis=0, dtype=float).sum())
+        if linear_decoder and variance:  # X may be in any units, so we give it those of pixels
+            mean, scale = X.mean(axis=0), (variance / n / (DIGIT_VARIANCE / 784)) ** 0.5
+            X, variance = (X - mean) / scale, variance / scale**2
+        weight_decay = DIGIT_DECAY * variance / DIGIT_VARIANCE
+
+    def cost(theta: Parameters, X: Array) -> tuple[float, Parameters]:
+        return two_pass_cost(theta, X, target, sparsity_weight, linear_decoder)
+
+    def finish(result: Result) -> Autoencoder:
+        parts = vars(result) | {"theta": network_in_raw_units(result.theta, mean, scale)}
+        return Autoencoder(**parts, linear_decoder=linear_decoder, columns=columns)
+
     start = map_arrays(lambda array: array.astype(X.dtype), initial_parameters([n, k, n], seed))
-    objective = with_weight_decay(two_pass_cost, weight_decay)
-    settings = target, sparsity_weight, linear_decoder
-    return minimize(objective, start, X, *settings, max_iter=max_iter, corrections=CORRECTIONS)
+    objective = with_weight_decay(cost, weight_decay)
+    return train_network(
+        objective, start, (X,), finish, method=method, max_iter=max_iter, seed=seed
+    )

@@ -3,15 +3,26 @@
 W is (k, n), one filter a row.
 """
 
+from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from ufldl.arrays import Array, Objective
-from ufldl.models._checks import checked, finite_examples, for_filters, smoothing, sparsity
-from ufldl.models.filters import random_filters, unit_rows, with_unit_rows
+from ufldl.data.patches import unit_length
+from ufldl.models._checks import (
+    checked,
+    finite_examples,
+    for_filters,
+    positive_epsilon,
+    positive_sparsity,
+)
+from ufldl.models._unsupervised import looks_whitened, training_examples
+from ufldl.models.filters import Filters, unit_rows, whitened_start, with_unit_rows
 from ufldl.models.ica import ica_cost
 from ufldl.optimize import Result, minimize
+from ufldl.optimize.bookkeeping.interrupts import interruptible
 from ufldl.training.shortcuts import from_moments
 
 
@@ -57,24 +68,49 @@ def rica_cost(
 
 @checked(finite_examples)
 def fast_objective(X: Array, sparsity_weight: float, epsilon: float) -> Objective:
-    """rica_cost(W, X, ...) as a function of W alone, with two large products in place of five."""
+    """rica_cost(W, X, sparsity_weight, epsilon) as a function of W alone.
+
+    It has the same values, from two large matrix products in place of five.
+    """
     error, size = partial(rica_cost, sparsity_weight=0), partial(ica_cost, epsilon=epsilon)
     return from_moments(error, size, sparsity_weight, X)
 
 
-@checked(smoothing)
-@checked(sparsity)
+@dataclass(frozen=True, eq=False, repr=False)
+class RicaFilters(Filters):
+    """What `fit` returns. It also unpacks as (W, result), with the optimiser's record."""
+
+    result: Result
+    parts = "W", "result"
+
+
+@checked(positive_epsilon)
+@checked(positive_sparsity)
 def fit(
-    X: Array,
+    X: Any,
     k: int,
     sparsity_weight: float = 5e-4,
     epsilon: float = 1e-2,
     max_iter: int = 500,
     seed: int = 0,
-) -> tuple[Array, Result]:
-    """k filters of length 1 learned from whitened examples X, and the optimiser's record."""
-    objective = with_unit_rows(fast_objective(X, sparsity_weight, epsilon))
-    start = random_filters(k, X.shape[1], seed)
+    whiten: bool | None = None,
+) -> RicaFilters:
+    """k filters of length 1, whose responses to X are sparse and are enough to rebuild it.
+
+    X: (m, n) examples.  sparsity_weight, epsilon: as for rica_cost.
+    max_iter: the most iterations of L-BFGS.  seed: sets the start.
+    whiten: whether to learn from X whitened and with rows of length 1, and fold the whitening into
+    the filters. By default that is done unless X looks as if one of the two has been done already.
+    """
+    X, columns = training_examples(X)
+    whiten = not looks_whitened(X) if whiten is None else whiten
+    white, start, mean, V = whitened_start(X, k, seed, whiten)
+    objective = fast_objective(unit_length(white) if whiten else X, sparsity_weight, epsilon)
+
+    def finish(result: Result) -> RicaFilters:
+        return RicaFilters(unit_rows(result.theta @ V.T).astype(X.dtype), mean, columns, result)
+
     # The sparsity term can be faint, and the usual tolerance met while the filters are still noise.
-    result = minimize(objective, start, max_iter=max_iter, gradient_tol=1e-8)
-    return unit_rows(result.theta), result
+    with interruptible(finish):
+        result = minimize(with_unit_rows(objective), start, max_iter=max_iter, gradient_tol=1e-8)
+    return finish(result)

@@ -1,25 +1,32 @@
 """Self-taught learning: filters learned without labels make the features for a classifier."""
 
 import math
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from ufldl.arrays import Array, as_float
+from ufldl.models import softmax
+from ufldl.models._checks import images_of_shape
 from ufldl.models.convolution import convolve, mean_pool
-from ufldl.optimize import in_blocks
+from ufldl.models.filters import unit_rows
+from ufldl.optimize import Result, in_blocks
+from ufldl.optimize.bookkeeping.interrupts import interruptible
+from ufldl.training.classifier import Classifier, Predictor
 
 
 def pixel_filters(W: Array, V: Array) -> Array:
     """Filters that give on a raw patch the responses that W gives on the whitened patch.
 
-    W: (F, k * k), one filter a row.  V: (k * k, k * k), symmetric; patches, one a row, are
-    whitened by patches @ V.  The result is (F, k, k), ready for convolve.
+    W: (F, k * k), one filter a row.  V: (k * k, k * k).  Patches, one a row, are whitened by
+    patches @ V.  The result is (F, k, k), ready for convolve.
     """
     F, n = W.shape
     k = math.isqrt(n)
     if k * k != n:
         raise ValueError(f"A filter of {n} weights does not cover a square patch.")
-    return (W @ V).reshape(F, k, k)  # (patches V) W' = patches (W V)', as V' = V
+    return (W @ V.T).reshape(F, k, k)  # (patches V) W' = patches (W V')'
 
 
 def root_square_pool(maps: Array, p: int, epsilon: float = 1e-2) -> Array:
@@ -35,15 +42,86 @@ def root_square_pool(maps: Array, p: int, epsilon: float = 1e-2) -> Array:
 def pooled_features(images: Array, filters: Array, p: int, epsilon: float = 1e-2) -> Array:
     """One row for each image: its responses to the filters, pooled by root_square_pool.
 
-    images: (m, H, W).  filters: (F, k, k).  No loop over the images.
+    images: (m, H, W).  filters: (F, k, k).  p, epsilon: for the pooling.  No loop over the images.
     The result is (m, F * R * C), where (m, F, R, C) is the shape of the pooled maps.
     """
     pooled = root_square_pool(convolve(images, filters), p, epsilon)
     return pooled.reshape(len(pooled), -1)
 
 
+def cluster_step_loop(W: Array, X: Array) -> Array:
+    """The (k, n) filters after one round of clustering, one patch at a time.
+
+    W: (k, n) filters of length 1.  X: (m, n) whitened patches.
+    """
+    totals = W.copy()  # so that a filter that wins no patch stays as it is
+    for x in X:
+        z = W @ x  # (k,)
+        winner = np.argmax(np.abs(z))
+        totals[winner] += z[winner] * x
+    return unit_rows(totals)
+
+
+def cluster_step(W: Array, X: Array) -> Array:
+    """The (k, n) filters after one round of clustering, with no loop over the patches.
+
+    W: (k, n) filters of length 1.  X: (m, n) whitened patches.  Each patch, times the response,
+    is added to the one filter whose response to it is largest in size. All the responses are
+    those of W as given. The filters are then scaled to length 1.
+    """
+    Z = X @ W.T  # (m, k)
+    wins = np.abs(Z).argmax(axis=1, keepdims=True) == np.arange(len(W))  # (m, k): one in each row
+    return unit_rows(W + (Z * wins).T @ X)
+
+
 def extract_features(images: Array, filters: Array, p: int, epsilon: float = 1e-2) -> Array:
-    """pooled_features for any number of images, whose maps together might not fit in memory."""
+    """pooled_features(images, filters, p, epsilon), for more images than memory has maps for."""
     images = as_float(images)
     filters = np.asarray(filters, dtype=images.dtype)
-    return in_blocks(lambda few: pooled_features(few, filters, p, epsilon), images, rows=32)
+    return in_blocks(lambda few: pooled_features(few, filters, p, epsilon), images, rows=64)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PooledClassifier(Predictor):
+    """What `fit` returns: softmax regression on the pooled features of images.
+
+    filters, p: as for pooled_features.  image_shape: (H, W).  classifier: reads the features.
+    classes: the labels, sorted.
+    """
+
+    filters: Array
+    p: int
+    image_shape: tuple[int, ...]
+    classifier: Classifier
+    classes: Array
+
+    @property
+    def result(self) -> Result:
+        """How the classifier's training ended."""
+        return self.classifier.result
+
+    def predict_proba(self, X: Any) -> Array:
+        """The (m, K) probabilities for X: (m, H, W) images, or the same flattened into rows."""
+        images = images_of_shape(X, self.image_shape)
+        return self.classifier.predict_proba(extract_features(images, self.filters, self.p))
+
+    def __repr__(self) -> str:
+        return f"PooledClassifier({len(self.filters)} filters, {len(self.classes)} classes)"
+
+
+def fit(
+    images: Array, y: Any, filters: Array, p: int, weight_decay: float | None = None
+) -> PooledClassifier:
+    """A classifier of images, trained on their features. The filters stay as they are.
+
+    images: (m, H, W).  y: (m,) labels of any kind.  filters: (F, k, k), as from pixel_filters.
+    p: the side of a pooling region.  weight_decay: as for `softmax.fit`.
+    """
+    features, filters = extract_features(images, filters, p), np.array(filters)
+
+    def finish(classifier: Classifier) -> PooledClassifier:
+        return PooledClassifier(filters, p, np.shape(images)[1:], classifier, classifier.classes)
+
+    with interruptible(finish):
+        classifier = softmax.fit(features, y, weight_decay)
+    return finish(classifier)

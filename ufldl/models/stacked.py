@@ -1,25 +1,48 @@
 """Stacked autoencoders: a deep network whose hidden layers are first trained one at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from ufldl.arrays import Array, Parameters
+from ufldl.arrays import Array, Parameters, map_arrays
 from ufldl.models import autoencoder
-from ufldl.models.mlp import mlp_cost
-from ufldl.optimize import Result, blocked, minimize, with_weight_decay
+from ufldl.models._unsupervised import train_network, training_examples
+from ufldl.models.activations import SIGMOID
+from ufldl.models.autoencoder import encode
+from ufldl.models.mlp import forward, mlp_cost
+from ufldl.models.softmax import softmax_probabilities
+from ufldl.optimize import Result, blocked, in_blocks, with_weight_decay
+from ufldl.training import Columns
+from ufldl.training.classifier import Predictor
 
 
-def pretrain(X: Array, sizes: Sequence[int], max_iter: int) -> tuple[list[Parameters], Array]:
-    """One sparse autoencoder for each size, each trained on the features of the one before.
+def train_greedily(
+    X: Array, sizes: Sequence[int], train: Callable[[Array, int], Parameters]
+) -> tuple[list[Parameters], Array]:
+    """A list of autoencoders, each trained on the features of the last, and the final features.
 
-    Returns their parameters, and the (m, sizes[-1]) features that the last one gives for X.
+    X: (m, n) examples for the first.  sizes: the number of hidden units of each, in order.
+    train(examples, k) returns the theta of one autoencoder with k hidden units.
+    The final features are the (m, sizes[-1]) activations that the whole stack gives for X.
     """
     autoencoders, features = [], X
     for k in sizes:
-        autoencoders.append(autoencoder.fit(features, k, max_iter=max_iter).theta)
-        features = autoencoder.encode(autoencoders[-1], features)
+        autoencoders.append(train(features, k))
+        features = encode(autoencoders[-1], features)
     return autoencoders, features
+
+
+def pretrain(
+    X: Any, sizes: Sequence[int], max_iter: int, method: str = "lbfgs", seed: int = 0
+) -> tuple[list[Parameters], Array]:
+    """train_greedily(X, sizes, ...) with `autoencoder.fit`, given max_iter, method and seed."""
+
+    def train(examples: Array, k: int) -> Parameters:
+        return autoencoder.fit(examples, k, max_iter=max_iter, method=method, seed=seed).theta
+
+    return train_greedily(X, sizes, train)
 
 
 def stack(autoencoders: Sequence[Parameters], classifier: Array) -> Parameters:
@@ -37,9 +60,69 @@ def stack(autoencoders: Sequence[Parameters], classifier: Array) -> Parameters:
     return network
 
 
+def anchored_cost(
+    theta: Parameters, X: Array, y: Array, start: Parameters, strength: float
+) -> tuple[float, Parameters]:
+    """mlp_cost plus a charge for leaving the start, and the gradient of the sum.
+
+    theta, start: W1, b1, ..., WL, bL of a sigmoid network.  X: (m, n) examples.  y: (m,) labels.
+    The charge is strength / 2 times the sum of the squared differences between theta and start,
+    over the weights and intercepts of every layer but the last.
+    """
+    cost, gradient = mlp_cost(theta, X, y)
+    for layer in range(1, len(theta) // 2):
+        for name in f"W{layer}", f"b{layer}":
+            moved = theta[name] - start[name]
+            cost += strength / 2 * np.sum(moved**2)
+            gradient[name] += strength * moved
+    return cost, gradient
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class TunedNetwork(Result, Predictor):
+    """What `fine_tune` returns: the optimiser's result, which is also a classifier.
+
+    classes: the label of each output.  columns: those of the training table.
+    """
+
+    classes: Array
+    columns: Columns
+
+    @property
+    def result(self) -> Result:
+        """How the training ended."""
+        return self
+
+    def predict_proba(self, X: Any) -> Array:
+        """The (m, K) probabilities for the (m, n) examples X."""
+        scores = in_blocks(
+            lambda rows: forward(self.theta, rows, SIGMOID)[-1], self.columns.read(X)
+        )
+        return softmax_probabilities(scores)
+
+
 def fine_tune(
-    theta: Parameters, X: Array, y: Array, max_iter: int, weight_decay: float = 1e-4
-) -> Result:
-    """Train all the layers of a network together on labelled examples, starting from theta."""
-    objective = with_weight_decay(blocked(mlp_cost), weight_decay)
-    return minimize(objective, theta, X, y, max_iter=max_iter, corrections=autoencoder.CORRECTIONS)
+    theta: Parameters,
+    X: Any,
+    y: Array,
+    max_iter: int,
+    weight_decay: float = 1e-4,
+    method: str = "lbfgs",
+    seed: int = 0,
+) -> TunedNetwork:
+    """The sigmoid network theta, after all its layers are trained together on labelled examples.
+
+    X: (m, n) examples.  y: (m,) labels, 0 to K - 1.  weight_decay: on every layer's weights.
+    max_iter, method, seed: as for `autoencoder.fit`.
+    """
+    X, columns = training_examples(X)
+    classes = np.arange(forward(theta, X[:1], SIGMOID)[-1].shape[1])
+
+    def finish(result: Result) -> TunedNetwork:
+        return TunedNetwork(**vars(result), classes=classes, columns=columns)
+
+    start = map_arrays(lambda array: np.asarray(array, X.dtype), theta)
+    objective = with_weight_decay(blocked(mlp_cost, check=False), weight_decay)
+    return train_network(
+        objective, start, (X, y), finish, method=method, max_iter=max_iter, seed=seed
+    )

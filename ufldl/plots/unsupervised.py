@@ -35,7 +35,9 @@ def matrices(panels: Mapping[str, Array]) -> Figure:
     figure, axes = new_figure(1, len(panels), size=(3.3 * len(panels), 2.9), squeeze=False)
     for panel, (title, matrix) in zip(axes[0], panels.items(), strict=True):
         limit = np.abs(matrix).max() or 1
-        picture = panel.imshow(matrix, cmap=SIGNED, vmin=-limit, vmax=limit)
+        picture = panel.imshow(
+            matrix, cmap=SIGNED, vmin=-limit, vmax=limit, interpolation="nearest"
+        )
         panel.set(title=title, xlabel="feature", ylabel="feature")
         figure.colorbar(picture, shrink=0.8)
     return figure

@@ -8,7 +8,7 @@ from ufldl.arrays import Array, Objective, Theta
 from ufldl.optimize import blocked, in_blocks
 from ufldl.optimize.bookkeeping.parallel import mean_over_blocks
 
-BLOCK_ROWS = 1000
+BLOCK_ROWS = 500
 
 
 def in_two_passes(encode: Callable[..., Array], kl: Objective, second_pass: Objective) -> Objective:
@@ -38,7 +38,7 @@ def from_moments(quadratic: Objective, other: Objective, weight: float, X: Array
     second moments can take the place of the m examples.
     """
     moments, U = np.linalg.eigh(np.matmul(X.T, X, dtype=float) / len(X))
-    stand_ins, other = (U * np.sqrt(len(U) * moments.clip(0))).T, blocked(other)
+    stand_ins, other = (U * np.sqrt(len(U) * moments.clip(0))).T, blocked(other, check=False)
 
     def objective(W: Array) -> tuple[float, Array]:
         (first, first_gradient), (second, second_gradient) = quadratic(W, stand_ins), other(W, X)

@@ -8,9 +8,51 @@ from ufldl.classroom.exercise import EdgeCase, Exercise, Function, Mistake
 from ufldl.classroom.mistakes import times
 from ufldl.classroom.random_inputs import numbers, widths
 from ufldl.data.patches import remove_brightness
-from ufldl.models.pca import components_needed, covariance, pca_whiten, zca_whiten
+from ufldl.models.pca import (
+    components_needed,
+    covariance,
+    pca_whiten,
+    power_iteration,
+    principal_axes,
+    zca_whiten,
+)
 
 LESSON = "13_pca_and_whitening"
+
+
+def whiten_both(X_train: Array, X_test: Array, k: int, epsilon: float) -> tuple[Array, Array]:
+    """The training and the test examples, PCA whitened with k components, for a classifier.
+
+    X_train: (m, n).  X_test: (any number, n).  Neither is centred.  epsilon: as for pca_whiten.
+    The axes are those of principal_axes.  Both results have k columns.
+    """
+    mean = X_train.mean(axis=0)
+    variances, U = principal_axes(covariance(X_train))
+    train = pca_whiten(X_train - mean, variances[:k], U[:, :k], epsilon)
+    test = pca_whiten(X_test - mean, variances[:k], U[:, :k], epsilon)
+    return train, test
+
+
+def faulty_whiten_both(
+    X_train: Array, X_test: Array, k: int, epsilon: float
+) -> tuple[Array, Array]:
+    whitened = []
+    for X in X_train, X_test:
+        variances, U = principal_axes(covariance(X))
+        whitened.append(pca_whiten(X - X.mean(axis=0), variances[:k], U[:, :k], epsilon))
+    return whitened[0], whitened[1]
+
+
+def _two_sets(rng: Generator, m: int) -> tuple[Array, Array, int, float]:
+    n = 3 if m < 7 else 5
+    return 1 + numbers(rng, m, n), 1 + numbers(rng, m + 2, n), 2, round(rng.uniform(0.05, 0.5), 2)
+
+
+def _guesses(rng: Generator, m: int, k: int = 3, steps: int = 60) -> tuple[Array, Array, int]:
+    """By default the guesses have time to settle, so any way of removing an axis will do."""
+    U, _ = np.linalg.qr(rng.normal(size=(m + 1, m + 1)))
+    variances = rng.uniform(5, 9) / 2.0 ** np.arange(m + 1)
+    return U * variances @ U.T, U @ numbers(rng, m + 1, k), steps
 
 
 def _examples(rng: Generator, m: int) -> tuple[Array]:
@@ -204,6 +246,36 @@ EXERCISES = [
             "There are m means to find, one for each patch.",
             "The axis that you name in np.mean is the one that disappears.",
             "To be subtracted from the rows, the means must stand in a column: see keepdims.",
+        ],
+    ),
+    Exercise(
+        power_iteration,
+        _guesses,
+        section="Finding the axes yourself",
+        points=3,
+        parts=["variances", "U"],
+        twins=[principal_axes],
+        edge_cases=[EdgeCase("with one axis and two steps", lambda rng, m: _guesses(rng, m, 1, 2))],
+        hints=[
+            "Get one axis working first: multiply, scale to length 1, and repeat.",
+            "The matrix is a sum of one term for each axis: its eigenvalue times the outer product "
+            "of the axis with itself.",
+            "Before the next guess, take the term of the axis just found out of the matrix. Make "
+            "a new matrix, so that the caller's is left alone.",
+        ],
+    ),
+    Exercise(
+        whiten_both,
+        _two_sets,
+        section="Going wrong: two whitenings",
+        points=2,
+        parts=["training set", "test set"],
+        starter=faulty_whiten_both,
+        hints=[
+            "Suppose that one image is in both sets. Does it get the same features in each?",
+            "The classifier has learned what each coordinate means for the training set's axes.",
+            "Three things are learned from data here: the mean, the variances and the axes. Find "
+            "each of them once.",
         ],
     ),
 ]

@@ -5,8 +5,11 @@ from numpy.random import Generator
 
 from ufldl.arrays import Array
 from ufldl.classroom.exercise import EdgeCase, Exercise, Function, Mistake
-from ufldl.classroom.random_inputs import numbers
+from ufldl.classroom.random_inputs import numbers, widths
+from ufldl.models.filters import unit_rows
 from ufldl.models.self_taught import (
+    cluster_step,
+    cluster_step_loop,
     extract_features,
     pixel_filters,
     pooled_features,
@@ -30,6 +33,11 @@ def _maps(rng: Generator, m: int, p: int = 2) -> tuple[Array, int, float]:
 def _images(rng: Generator, m: int, p: int = 2) -> tuple[Array, Array, int, float]:
     images, filters = numbers(rng, m, 2 * p + 1, 3 * p + 1), numbers(rng, 3, 2, 2)
     return images, filters, p, round(rng.uniform(0.05, 0.5), 2)
+
+
+def _filters_and_patches(rng: Generator, m: int) -> tuple[Array, Array]:
+    n, k = widths(rng, m)
+    return unit_rows(rng.normal(size=(k, n))), numbers(rng, m, n)
 
 
 def _channels_last(reference: Function, images: Array, filters: Array, *others: float) -> Array:
@@ -123,6 +131,27 @@ EXERCISES = [
             "There are three steps, and you have functions for the first two.",
             "Call convolve, and then your root_square_pool.",
             "Flatten everything but the first axis. In reshape, -1 stands for whatever is left.",
+        ],
+    ),
+    Exercise(
+        cluster_step,
+        _filters_and_patches,
+        section="A simpler way to learn filters",
+        points=2,
+        vectorized=True,
+        twins=[cluster_step_loop],
+        edge_cases=[
+            EdgeCase(
+                "when a filter wins no patch",
+                lambda rng, m: (unit_rows(rng.normal(size=(m + 2, 3))), numbers(rng, m, 3)),
+            )
+        ],
+        hints=[
+            "One product gives every response, with a row for each patch.",
+            "Indexing with the winners and using += adds only one patch to each filter. Think of "
+            "each patch as adding to every filter, mostly with a weight of zero.",
+            "Set all but the winning response in each row to zero. The weighted sums of the "
+            "patches are then one more matrix product.",
         ],
     ),
 ]

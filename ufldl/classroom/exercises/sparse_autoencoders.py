@@ -10,7 +10,9 @@ from ufldl.arrays import Array, Parameters
 from ufldl.classroom.exercise import Call, EdgeCase, Exercise, Function, Mistake
 from ufldl.classroom.mistakes import LOG_BASE_MISTAKES, mean_mistakes, scaled
 from ufldl.classroom.random_inputs import numbers, widths
+from ufldl.classroom.sealed import sealed
 from ufldl.models import mlp
+from ufldl.models._unsupervised import KnownTheta
 from ufldl.models.activations import SIGMOID, Activation
 from ufldl.models.autoencoder import (
     decode,
@@ -21,11 +23,51 @@ from ufldl.models.autoencoder import (
     sparse_autoencoder_cost_loop,
     two_pass_cost,
 )
+from ufldl.models.logistic import sigmoid
 
 LESSON = "14_sparse_autoencoders"
 
 
 _LINEAR = "The sigmoid then leaves the output, and its slope leaves the output's error."
+
+
+def _tied(theta: Parameters, X: Array) -> tuple[Array, Array]:
+    A = sigmoid(X @ theta["W"] + theta["b1"])
+    return A, sigmoid(A @ theta["W"].T + theta["b2"]) - X
+
+
+def total_activation(theta: Parameters, X: Array, *, c: float = 0.05) -> float:
+    """An example costs half its squared error, plus {c} times the sum of its activations a."""
+    A, residual = _tied(theta, X)
+    return (np.sum(residual**2) / 2 + c * A.sum()) / len(X)
+
+
+def log_activation(theta: Parameters, X: Array, *, c: float = 0.05) -> float:
+    """An example costs half its squared error, plus {c} log(1 + a) for each activation a."""
+    A, residual = _tied(theta, X)
+    return (np.sum(residual**2) / 2 + c * np.log1p(A).sum()) / len(X)
+
+
+def squared_total(theta: Parameters, X: Array, *, c: float = 0.05) -> float:
+    """An example costs half its squared error, plus {c} (the sum of its activations a)^2 / 2."""
+    A, residual = _tied(theta, X)
+    return (np.sum(residual**2) + c * np.sum(A.sum(axis=1) ** 2)) / (2 * len(X))
+
+
+@sealed(total_activation, log_activation, squared_total, c=(0.03, 0.08))
+def tied_cost(theta: Parameters, X: Array) -> tuple[float, Parameters]:  # type: ignore[empty-body]
+    """The mean cost of an autoencoder with tied weights, and its gradient.
+
+    The activations are A = sigmoid(X W + b1), and the reconstructions are sigmoid(A W' + b2).
+    {cost}
+    theta: W (n, k), b1 (k,), b2 (n,).  X: (m, n) examples.  The gradient has theta's names and
+    shapes.  No loop over the examples.
+    """
+
+
+def _tied_inputs(rng: Generator, m: int) -> tuple[Parameters, Array]:
+    theta, X, _, _ = _inputs(rng, m)
+    return {"W": theta["W1"], "b1": theta["b1"], "b2": theta["b2"]}, X
 
 
 def autoencoder(rng: Generator, n: int, k: int) -> Parameters:
@@ -35,7 +77,7 @@ def autoencoder(rng: Generator, n: int, k: int) -> Parameters:
 
 def _inputs(rng: Generator, m: int) -> tuple[Parameters, Array, float, float]:
     n, k = widths(rng, m)
-    theta = autoencoder(rng, n, k)
+    theta = KnownTheta(autoencoder(rng, n, k), linear_decoder=False)  # for answers that rely on it
     target, weight = np.round(rng.uniform([0.05, 0.2], [0.3, 0.8]), 2).tolist()
     return theta, np.round(rng.uniform(0.05, 0.95, (m, n)), 2), target, weight
 
@@ -285,6 +327,20 @@ EXERCISES = [
             "Your kl_penalty and your second_pass do nearly all of the work.",
             "Find the (m, k) hidden activations first. Their column means go to kl_penalty.",
             "The sparsity weight is needed twice: on the penalty, and on its slope.",
+        ],
+    ),
+    Exercise(
+        tied_cost,
+        _tied_inputs,
+        section="Tied weights",
+        points=3,
+        vectorized=True,
+        hints=[
+            "Pretend at first that the decoder has a matrix of its own, and backpropagate.",
+            "The penalty's slope for each activation joins the error that comes back from the "
+            "decoder, before the slope of the hidden sigmoid is applied.",
+            "W reaches the cost by two routes, and the chain rule adds them. The decoder's part "
+            "is for the transpose of W, so turn it round first.",
         ],
     ),
 ]

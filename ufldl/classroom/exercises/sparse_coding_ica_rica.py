@@ -12,7 +12,7 @@ from ufldl.classroom.random_inputs import numbers, widths
 from ufldl.models.filters import unit_rows, unit_rows_gradient
 from ufldl.models.ica import ica_cost
 from ufldl.models.rica import rica_cost, rica_cost_loop
-from ufldl.models.sparse_coding import soft_threshold
+from ufldl.models.sparse_coding import improve_codes, soft_threshold
 
 LESSON = "15_sparse_coding_ica_rica"
 
@@ -36,6 +36,11 @@ def _entries(rng: Generator, m: int) -> tuple[Array, float]:
     A = numbers(rng, m, 3)
     A[0], A[1, 0] = [1.4, -1.3, 0.2], -0.1  # on each side of each threshold
     return A, round(rng.uniform(0.3, 0.9), 2)
+
+
+def _codes(rng: Generator, m: int) -> tuple[Array, Array, Array, float, int]:
+    D, X, weight = _ica_inputs(rng, m)
+    return D, numbers(rng, m, len(D)), X, 1 + weight, int(rng.integers(2, 5))
 
 
 def _parts(reference: Function, W: Array, X: Array, w: float, epsilon: float) -> Any:
@@ -133,6 +138,20 @@ EXERCISES = [
             "There are three cases: above t, below -t, and in between.",
             "Think of each entry's size and sign apart. Only the size changes.",
             "The size goes down by t, but not below 0: see np.maximum and np.sign.",
+        ],
+    ),
+    Exercise(
+        improve_codes,
+        _codes,
+        section="Taking turns",
+        points=3,
+        vectorized=True,
+        hints=[
+            "Each step is a step of gradient descent on the error alone, then your soft_threshold.",
+            "With the codes in rows, the residuals are S D - X. Each code has a gradient of its "
+            "own, so nothing is divided by m.",
+            "np.linalg.eigvalsh lists eigenvalues from the smallest up. The threshold is not the "
+            "sparsity weight itself: the step size scales it too.",
         ],
     ),
     Exercise(

@@ -6,13 +6,31 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from ufldl.arrays import Array, Parameters
+from ufldl.arrays import Array, Parameters, map_arrays
 from ufldl.classroom.exercise import EdgeCase, Exercise, Function, Mistake
 from ufldl.classroom.exercises.sparse_autoencoders import autoencoder
-from ufldl.classroom.random_inputs import numbers
-from ufldl.models.stacked import stack
+from ufldl.classroom.random_inputs import labels, numbers, small_factor, widths
+from ufldl.models.mlp import initial_parameters
+from ufldl.models.stacked import anchored_cost, pretrain, stack, train_greedily
 
 LESSON = "17_stacked_autoencoders"
+
+
+def pretend_to_train(examples: Array, k: int) -> Parameters:
+    """Weights that depend on the examples, as trained ones would, but take no time."""
+    theta = autoencoder(np.random.default_rng(k), np.shape(examples)[1], k)
+    return theta | {"b1": -np.mean(examples, axis=0) @ theta["W1"]}
+
+
+def _sizes(rng: Generator, m: int, depth: int = 2) -> tuple[Array, list[int], Function]:
+    return np.abs(numbers(rng, m, 5)) / 2, [3, 2, 6][:depth], pretend_to_train
+
+
+def _moved(rng: Generator, m: int, depth: int = 2) -> tuple[Any, ...]:
+    n, K = widths(rng, m)
+    shapes = initial_parameters([n, *[3, 2, 4][:depth], K])
+    theta, start = (map_arrays(lambda a: numbers(rng, *a.shape), shapes) for _ in range(2))
+    return theta, numbers(rng, m, n), labels(rng, m, K), start, small_factor(rng)
 
 
 def _layers(rng: Generator, m: int, depth: int = 2) -> tuple[list[Parameters], Array]:
@@ -26,6 +44,24 @@ def _tied_to_decoders(reference: Function, autoencoders: Sequence[Parameters], t
 
 
 EXERCISES = [
+    Exercise(
+        train_greedily,
+        _sizes,
+        section="One layer at a time",
+        points=2,
+        twins=[pretrain],
+        parts=["autoencoders", "features"],
+        edge_cases=[
+            EdgeCase("with one layer", lambda rng, m: _sizes(rng, m, 1)),
+            EdgeCase("with three layers", lambda rng, m: _sizes(rng, m, 3)),
+        ],
+        hints=[
+            "What does the second autoencoder see in place of the pixels?",
+            "Keep one variable for the current features. It starts as the examples themselves.",
+            "In each round, train on the current features, keep the theta, and then replace the "
+            "features by their encoding. The decoder is not used.",
+        ],
+    ),
     Exercise(
         stack,
         _layers,
@@ -51,6 +87,22 @@ EXERCISES = [
             "Each autoencoder gives the network one layer. Which half of it makes the features?",
             "Every autoencoder calls its encoder W1 and b1, so they must be numbered afresh.",
             "The classifier is the last layer. Split its first row from the others.",
+        ],
+    ),
+    Exercise(
+        anchored_cost,
+        _moved,
+        section="Staying near the start",
+        points=2,
+        edge_cases=[
+            EdgeCase("with one hidden layer", lambda rng, m: _moved(rng, m, 1)),
+            EdgeCase("with three hidden layers", lambda rng, m: _moved(rng, m, 3)),
+        ],
+        hints=[
+            "Begin with the cost and the gradient that mlp_cost gives, and add to both.",
+            "The start is a constant. What is the slope of half a squared difference?",
+            "theta has two entries for each layer, which tells you how many there are. The last "
+            "layer's gradient is left as it is, and the charge is not divided by m.",
         ],
     ),
 ]

@@ -1,0 +1,59 @@
+"""The axes of `pca.fit` by the quickest road, for data of any shape."""
+
+from collections.abc import Callable
+
+import numpy as np
+import scipy
+
+from ufldl.arrays import Array
+from ufldl.optimize.bookkeeping.parallel import map_blocks
+from ufldl.training.tables import Columns
+
+BLOCK_ROWS = 8192
+
+
+def mean_and_axes(X: Array, columns: Columns) -> tuple[Array, Array, Array]:
+    """The mean of X, and the largest min(m, n) eigenvalues of its covariance, with their axes."""
+    m, n = X.shape
+    mean = _mean_of(lambda block: np.ones(len(block), X.dtype) @ block, X)
+    if not np.isfinite(mean).all():
+        columns.require_finite(X, largest=0)
+    if m < n:  # C' = U S V' gives C'C = U S^2 U', without that n by n matrix
+        U, singular, _ = scipy.linalg.svd((X - mean.astype(X.dtype)).T, full_matrices=False)
+        singular[-1] = 0  # m centred examples span only m - 1 directions
+        return mean, singular**2 / m, U
+
+    used = mean != 0  # a blank column is an axis already, of variance 0
+    used[~used] = X.compress(~used, axis=1).any(axis=0)
+    moments = _mean_of(lambda block: _gram(block if used.all() else block.compress(used, 1)), X)
+    if not np.isfinite(moments).all():
+        columns.require_finite(X, largest=0)
+    Sigma = moments - np.outer(mean[used], mean[used])  # which saves a centred copy of X
+    if (np.diag(Sigma) < np.diag(moments) / 100).any():  # but here would lose too many digits
+        shift = X.mean(axis=0, dtype=float).astype(X.dtype)
+        mean, variances, U = mean_and_axes(X - shift, columns)
+        return shift + mean, variances, U
+
+    variances, U, squares = np.zeros(n), np.eye(n), np.zeros(n)
+    variances[used], U[np.ix_(used, used)] = np.linalg.eigh(Sigma)
+    squares[used] = np.diag(moments)
+    # Where large columns nearly cancel, rounding swamps what is left, so we measure that afresh.
+    precision, size = np.finfo(X.dtype).eps, squares @ U**2
+    if (doubtful := used & (variances < np.sqrt(precision) * size)).any():
+        axes, centre = U[:, doubtful].astype(X.dtype), (mean @ U[:, doubtful]).astype(X.dtype)
+        small, turn = np.linalg.eigh(_mean_of(lambda block: _gram(block @ axes - centre), X))
+        variances[doubtful], U[:, doubtful] = small, U[:, doubtful] @ turn
+    variances[variances < precision**1.5 * (squares @ U**2)] = 0  # nothing but rounding
+    order = np.argsort(-variances, kind="stable")
+    return mean, variances[order], U[:, order]
+
+
+def _gram(block: Array) -> Array:
+    return block.T @ block
+
+
+def _mean_of(total: Callable[[Array], Array], X: Array) -> Array:
+    """The mean over the rows of X, in float64, from each block's total."""
+    with np.errstate(all="ignore"):  # the caller names a value that is not finite, or too large
+        totals = map_blocks(lambda rows: total(X[rows]), len(X), BLOCK_ROWS)
+        return sum(totals[1:], totals[0].astype(float)) / len(X)
