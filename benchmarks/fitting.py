@@ -8,6 +8,7 @@ from sklearn.datasets import load_iris
 from benchmarks.harness import Row, race
 from benchmarks.peers import GAP, Problem, best_pytorch, best_scikit_learn
 from ufldl import data
+from ufldl.models import softmax
 
 # Likeliest winner first: the search drops a solver once it is slower than the best so far.
 SOLVERS = ["newton-cg", "lbfgs"]
@@ -15,13 +16,13 @@ SOLVERS = ["newton-cg", "lbfgs"]
 
 def run() -> Iterator[Row]:
     digits = data.load("mnist").train
-    yield compare("softmax.fit, MNIST, decay 1e-4", Problem(digits.X, digits.y, 1e-4), 4)
-    for decay in "1e-2", "1e-5":
-        problem = Problem(digits.X, digits.y, float(decay))
-        yield compare(f"softmax.fit, MNIST, decay {decay}", problem, 2.5, repeats=1)
+    yield compare("softmax.fit, MNIST, decay 1e-4", Problem(digits.X, digits.y, 1e-4), 8)
+    yield bytes_against_floats(digits)
     clothes = data.load("fashion-mnist").train
-    problem = Problem(clothes.X, clothes.y, 1e-4)
-    yield compare("softmax.fit, Fashion-MNIST, decay 1e-4", problem, 2.5, repeats=1)
+    problem = Problem(clothes.X, clothes.y, 3e-4)
+    yield compare("softmax.fit, Fashion-MNIST, decay 3e-4", problem, 6, repeats=1)
+    problem = Problem(digits.X, digits.y, 1e-6)
+    yield compare("softmax.fit, MNIST, decay 1e-6", problem, 4, repeats=1)
     problem = random_problem(m=50_000, n=200, K=100)
     yield compare("softmax.fit, random, 50,000 by 200, 100 classes", problem, 2.5)
     problem, solvers = Problem(digits.X, digits.y % 2, 1e-4), ["newton-cholesky", *SOLVERS]
@@ -37,6 +38,15 @@ def compare(work, problem, target, solvers=SOLVERS, repeats=3):
     peers = best_scikit_learn(problem, solvers) | best_pytorch(problem)
     seconds = race({"ufldl": problem.fit, **peers}, repeats, warm_up=False)
     return Row(work, seconds, target, f"we end {gap:.0e} above the minimum")
+
+
+def bytes_against_floats(digits):
+    pixels = (255 * digits.X).round().astype(np.uint8)
+    contenders = {
+        "ufldl": lambda: softmax.fit(pixels, digits.y),
+        "ufldl on floats": lambda: softmax.fit(digits.X, digits.y),
+    }
+    return Row("softmax.fit, MNIST as bytes, default decay", race(contenders), 1 / 1.4)
 
 
 def random_problem(m, n, K):

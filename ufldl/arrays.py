@@ -77,6 +77,16 @@ def present_labels(y: ArrayLike, name: str = "y") -> Array:
     return labels
 
 
+def require_same_order(rows: Any, y: Any) -> None:
+    """Refuse to pair by position two pandas objects whose indexes would pair them differently."""
+    differ = hasattr(rows, "iloc") and hasattr(y, "iloc") and not rows.index.equals(y.index)
+    if differ and set(rows.index) == set(y.index):
+        raise ValueError(
+            "y has the same index as its examples, in another order. To pair them by index, call "
+            "sort_index() on both. To pair them by position, pass y.to_numpy()."
+        )
+
+
 def map_arrays(function: Callable[..., Any], theta: Theta, *others: Theta) -> Theta:
     """function(theta, *others), applied name by name if they are dicts of arrays."""
     if isinstance(theta, Mapping):

@@ -15,7 +15,7 @@ LAYERS = [
     {"optimize", "data"},
     {"training"},
     {"models"},
-    {"stanford", "plots"},
+    {"loading", "stanford", "plots"},
     {"notebook", "experiments"},
     {"pad"},
     {"classroom"},

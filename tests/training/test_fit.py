@@ -1,4 +1,5 @@
 import gc
+import itertools
 import tracemalloc
 
 import numpy as np
@@ -9,7 +10,8 @@ from sklearn.linear_model import LogisticRegression
 
 from ufldl import data
 from ufldl.models import logistic, softmax
-from ufldl.optimize import blocked, minimize, with_weight_decay
+from ufldl.optimize import best_so_far, blocked, minimize, with_weight_decay
+from ufldl.training import Family, fit_classifier
 
 
 def problem(m=120, n=4, K=3, seed=0):
@@ -153,6 +155,72 @@ def test_any_labels_and_plain_lists(family, labels):
     assert model.predict(X).tolist() == [labels[k] for k in family.fit(X, y).predict(X)]
 
 
+def test_by_default_no_columns_unit_or_origin_changes_the_probabilities():
+    penguins = pd.DataFrame(data.penguins())
+    X, y = penguins.filter(regex="_mm|_g"), penguins["species"]
+    expected = softmax.fit(X, y).predict_proba(X)
+    for other in X / 1000, X * [1e-100, 1, -3, 1e100], X + 1e6:
+        model = softmax.fit(other, y)
+        assert_allclose(model.predict_proba(other), expected, atol=1e-6)
+        assert (model.predict(other) == y).mean() > 0.99
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("m", "n"), [(20_000, 60), (50, 400)], ids=["tall", "wide"])
+def test_the_default_is_free_of_units_on_every_route(m, n):
+    X, y = problem(m, n, 2)
+    other = X * np.logspace(-50, 50, n)
+    expected = logistic.fit(X, y).predict_proba(X)
+    assert_allclose(logistic.fit(other, y).predict_proba(other), expected, atol=1e-3)
+
+
+@pytest.mark.slow
+def test_by_default_bytes_are_as_good_and_as_easy_as_fractions(mnist):
+    train, test = ((255 * part.X).round().astype(np.uint8) for part in (mnist.train, mnist.test))
+    fractions, whole = softmax.fit(mnist.train.X, mnist.train.y), softmax.fit(train, mnist.train.y)
+    assert (whole.predict(test) == mnist.test.y).mean() >= 0.924
+    assert (whole.predict(test) == fractions.predict(mnist.test.X)).mean() > 0.999
+    assert whole.result.evaluations <= 1.4 * fractions.result.evaluations
+
+
+def test_by_default_a_wild_value_does_not_silence_its_column():
+    X, y = problem(300)
+    clean = softmax.fit(X, y)
+    X[0, 2], y[0] = 999_999, clean.theta[3].argmax()
+    assert (softmax.fit(X, y).predict(X[1:]) == clean.predict(X[1:])).mean() > 0.98
+
+
+@pytest.mark.parametrize("constant", [0.3, [0.3, 0.1 + 0.2]], ids=["exactly", "to rounding"])
+def test_by_default_a_constant_column_changes_nothing(constant):
+    X, y = problem()
+    wider = np.column_stack([X, np.resize(constant, len(X))])
+    expected = softmax.fit(X, y).predict_proba(X)
+    assert_allclose(softmax.fit(wider, y).predict_proba(wider), expected, atol=1e-6)
+
+
+@pytest.mark.parametrize("n", [4, 400])
+def test_an_interrupt_keeps_a_model_in_the_callers_units(n):
+    X, y = problem(n=n)
+    X, calls = 1000 * X + 5000, itertools.count()
+
+    def impatient(*arguments):
+        if next(calls) == 4:
+            raise KeyboardInterrupt
+        return softmax.softmax_cost(*arguments)
+
+    with pytest.raises(KeyboardInterrupt):
+        fit_classifier(Family(impatient, softmax.softmax_probabilities, False), X, y, None, 500)
+    assert not best_so_far().result.converged
+    assert (best_so_far().predict(X) == softmax.fit(X, y).predict(X)).mean() > 0.9
+
+
+def test_one_image_is_told_how_to_become_a_row():
+    model = softmax.fit(*problem(n=16))
+    for images in np.ones((4, 4)), np.ones((3, 4, 4)), np.ones(16):
+        with pytest.raises(ValueError, match="reshape"):
+            model.predict(images)
+
+
 def test_uint8_pixels():
     X, y = problem()
     pixels = np.clip(128 + 60 * X, 0, 255).astype(np.uint8)
@@ -179,6 +247,11 @@ def test_a_data_frames_columns_are_matched_by_name():
         ([[0, 1], [-np.inf, 1]], [0, 1], "-inf in row 1, column 0"),
         ([[0], [1]], ["a", np.nan], "missing label"),
         ([[0], [1]], pd.array([1, None]), "missing label"),
+        ([[0], [1]], np.ma.array([0, 1], mask=[0, 1]), "masked"),
+        ([[0], [1]], ["a", ""], "missing label"),
+        ([[0], [1]], [1, "1"], "mixes kinds of label: 1 and '1'"),
+        ([[0], [1]], ["a", "a "], "both 'a' and 'a '"),
+        (pd.DataFrame([0, 1]), pd.Series([0, 1])[::-1], "another order"),
         ([[0], [1]], [3, 3], "single class, 3"),
         ([], [], "empty"),
         ([[0], [1], [2]], [0, 1], "3 rows, but y has 2"),

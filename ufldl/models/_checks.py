@@ -16,6 +16,7 @@ from ufldl.arrays import (
     labels_below,
     one_per_example,
     present_labels,
+    require_same_order,
     unmasked,
 )
 from ufldl.arrays import checked as checked
@@ -61,6 +62,7 @@ def scored_labels(scores: Array, y: Array) -> tuple[Array, Array]:
 
 
 def paired(predicted: Array, y: Array) -> tuple[Array, Array]:
+    require_same_order(predicted, y)
     predicted, y = np.asarray(unmasked(predicted)), np.asarray(unmasked(y))
     if predicted.shape != y.shape:
         raise ValueError(f"The predictions have shape {predicted.shape}, but y has {y.shape}.")
@@ -71,13 +73,17 @@ def paired(predicted: Array, y: Array) -> tuple[Array, Array]:
 
 def paired_labels(predicted: Array, y: Array) -> tuple[Array, Array]:
     """Labels that could be equal: otherwise every prediction would just count as wrong."""
+    require_same_order(predicted, y)
     predicted, y = paired(present_labels(predicted, "predicted"), present_labels(y))
     ours, theirs = (set(labels.ravel().tolist()) for labels in (predicted, y))
 
     def kinds(labels: set[Any]) -> set[tuple[bool, bool]]:  # text, fractions, or neither
         return {(isinstance(a, str), isinstance(a, float) and a % 1 != 0) for a in labels}
 
-    if kinds(ours) - kinds(theirs) or [ours, theirs] in ([{0, 1}, {-1, 1}], [{-1, 1}, {0, 1}]):
+    signs_and_bits = (
+        ours | theirs == {-1, 0, 1} and not {-1, 0} <= ours and theirs in ({-1, 1}, {0, 1})
+    )
+    if kinds(ours) - kinds(theirs) or signs_and_bits:
         raise ValueError(
             f"The predictions hold {min(ours - theirs, key=str)!r}, but y holds labels such as "
             f"{min(theirs - ours or theirs, key=str)!r}. Both must name the classes in the same "

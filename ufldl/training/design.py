@@ -95,7 +95,9 @@ def typical_spread(X: Array) -> Array:
     ends = map_blocks(lambda b: (X[b].min(0), X[b].max(0)), m, max(256, m // 256))
     extent = np.ptp(np.array(ends, dtype=float), axis=(0, 1))
     spread = np.where(differing < 20, extent, spread)
-    return np.where(spread > 0, spread, 1)
+    # A constant column with rounding errors in it must not be magnified into a feature.
+    rounding = max(1e-10, 30 * np.finfo(few.dtype).eps) * np.abs(few[:, len(rows) // 2])
+    return np.where(spread > 0, np.maximum(spread, rounding), 1)
 
 
 def row_space(X: Array, units: Units, decay: float) -> tuple[Array, Callable[..., Array]] | None:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ufldl.arrays import Array, one_per_example, present_labels
+from ufldl.arrays import Array, one_per_example, present_labels, require_same_order
 
 MOST_CLASSES = 2000
 
@@ -14,18 +14,16 @@ def encode_labels(y: Any, X: Any) -> tuple[Array, Array]:
 
     y: one label for each example.  X: the examples as the user gave them, of any shape.
     """
-    unaligned = hasattr(X, "iloc") and hasattr(y, "iloc") and not X.index.equals(y.index)
-    if unaligned and set(X.index) == set(y.index):
-        raise ValueError(
-            "X and y have the same index in different orders. To pair them by index, pass "
-            "y.loc[X.index]. To pair them by position, pass y.to_numpy()."
-        )
+    require_same_order(X, y)
     rows = np.broadcast_to(0, (len(X), np.prod(np.shape(X)[1:], dtype=int)))
     classes, positions = np.unique(one_per_example(present_labels(y), rows), return_inverse=True)
     if len(classes) < 2:
         raise ValueError(
             f"y holds a single class, {classes.tolist()[0]!r}. A classifier needs at least two."
         )
+    for label in classes.tolist():
+        if isinstance(label, str) and label != label.strip() and label.strip() in classes:
+            raise ValueError(f"y holds both {label.strip()!r} and {label!r}. Strip the spaces.")
     if classes.dtype.kind == "f" and len(classes) > 20 and (classes != classes.round()).any():
         raise ValueError(
             f"y holds {len(classes)} different values, not all whole numbers. "

@@ -26,7 +26,7 @@ DEFAULT_DECAY = 3e-4  # on columns divided by their typical spread
 TOLERANCE = 1e-4  # on the cost, as a fraction of its minimum
 WARY_TOLERANCE = 3e-6  # with next to no decay, when the estimate of the gap is less sure
 FINE_TOLERANCE = 1e-11  # for a problem so small that the extra digits cost next to nothing
-REHEARSAL_ITERATIONS = 14
+REHEARSAL_ITERATIONS = 12
 REHEARSAL_BYTES = 24_000_000
 NO_MINIMUM = (
     "can be separated perfectly. With no penalty there is then no minimum: larger weights always "
@@ -122,7 +122,7 @@ class _Trainer:
 
         def steps() -> Generator[Point, None, Stop]:
             measure = partial(measure_curvature, family, design, y, decay)
-            first_round = 16 if rehearsal or theta.any() else 4  # it changes fastest near zero
+            first_round = 16 if theta.any() else 4  # the curvature changes fastest near zero
             move, gap = yield from steps_in_rounds(run, measure, finished, first_round)
             reason, why = Reason.STALLED, "No step lowers the cost any further."
             if run.iterations >= max_iter:
@@ -130,7 +130,7 @@ class _Trainer:
             if run.current.cost < separated:
                 return Stop(Reason.FAULT, f"The classes {NO_MINIMUM}")
             if run.current.cost < too_sure or gap > TOLERANCE * run.current.cost:
-                advice = "Standardising the features or a larger weight decay makes it easier."
+                advice = "Allow more iterations, or make it easier with a larger weight_decay."
             elif arrived or not unsettled(family, design, run.current.x, move):
                 return Stop(reason, "Converged: the cost is within 0.01% of its minimum.", True)
             elif not decay:

@@ -119,7 +119,7 @@ def _table(X: Any) -> tuple[list[Any] | None, Any]:
     names = list(X if isinstance(X, Mapping) else fields or getattr(X, "columns", [])) or None
     if names and len(set(names)) < len(names):
         raise ValueError(f"X has several columns called {Counter(names).most_common(1)[0][0]!r}.")
-    types = set(getattr(X, "dtypes", []))
+    types = set(getattr(X, "dtypes", [])) if names else set()
     if names and not (len(types) == 1 and isinstance(types.pop(), np.dtype)):
         columns = [X[name] if np.ndim(X[name]) else [X[name]] for name in names]
         shapes = {np.shape(column) for column in columns}
@@ -136,7 +136,7 @@ def _table(X: Any) -> tuple[list[Any] | None, Any]:
     if array.ndim != 2:
         raise ValueError(
             f"X must have shape (m, n), one example a row, but has shape {array.shape}. "
-            "For m examples, even if m is 1, use X.reshape(m, -1)."
+            "For m examples, even if m is 1, use X.reshape(m, -1), or a frame's X.iloc[[i]]."
         )
     # NumPy makes text of all in a list that has any, even of NaN.
     return names, np.asarray(X, dtype=object) if array.dtype.kind == "U" else array
@@ -185,10 +185,14 @@ def _categories(name: Any, column: Any) -> list[Any] | None:
         return None
     values = _values(name, column)
     distinct = set(values)
-    numerals = sum(not isinstance(v, str) or bool(NUMERAL.fullmatch(v)) for v in distinct)
+    # A few such as "1st" and "2nd" are categories, but many such as "3750 g" are measurements.
+    is_numeral = NUMERAL.match if len(distinct) > 20 else NUMERAL.fullmatch
+    numerals = sum(not isinstance(value, str) or bool(is_numeral(value)) for value in distinct)
     if not declared and 2 * numerals >= len(distinct):
         return None
-    if len(distinct) > (MOST_CATEGORIES if declared else min(max(20, len(values) / 2), 1000)):
+    if len(distinct) > MOST_CATEGORIES or (
+        not declared and len(distinct) > max(20, len(values) / 2)
+    ):
         raise ValueError(
             f"Column {name!r} of X has {len(distinct):,} different values in {len(values):,} rows, "
             "too many for categories. If they are names, drop it. If measurements, make it numbers."

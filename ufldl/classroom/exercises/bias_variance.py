@@ -80,12 +80,13 @@ def faulty_held_out_scores(X: Array, y: Array, held: Array, k: int) -> Array:
 
 
 def ridge_error(X: Array, y: Array, X_held: Array, y_held: Array, decay: float) -> float:
+    """A function that fits least squares with this decay, and gives its mean squared error."""
     theta = np.linalg.solve(X.T @ X / len(y) + decay * np.eye(X.shape[1]), X.T @ y / len(y))
     return float(np.mean((X_held @ theta - y_held) ** 2))
 
 
 def step_error(X: Array, y: Array, X_held: Array, y_held: Array, decay: float) -> float:
-    """Level for the smaller decays, as an error rate often is."""
+    """A function that gives 0.25 for any decay below 5, and 0.5 for the rest."""
     return 0.25 if decay < 5 else 0.5
 
 
@@ -126,7 +127,7 @@ EXERCISES = [
         _folds,
         section="Cross-validation",
         points=3,
-        parts=["best decay", "errors"],
+        parts=["best decay", "array of errors"],
         edge_cases=[
             EdgeCase(
                 "when several decays have the same error",

@@ -1,4 +1,4 @@
-"""`load_model`, which stands here because it must know every kind of model."""
+"""`load_model`, which stands apart from `saving` because it must know every kind of model."""
 
 import pkgutil
 from collections.abc import Iterable
