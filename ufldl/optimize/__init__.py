@@ -5,7 +5,7 @@ from ufldl.optimize.bookkeeping.gradient_report import GradientReport
 from ufldl.optimize.bookkeeping.interrupts import Interrupted, best_so_far
 from ufldl.optimize.bookkeeping.result import Result, Step
 from ufldl.optimize.descent import descent_step, gradient_descent
-from ufldl.optimize.differences import numerical_gradient, relative_error
+from ufldl.optimize.differences import numerical_gradient, relative_error, slopes_along
 from ufldl.optimize.gradient_check import check_gradient
 from ufldl.optimize.matlab import minfunc
 from ufldl.optimize.minimizer import minimize
@@ -36,6 +36,7 @@ __all__ = [
     "pin_last_class",
     "relative_error",
     "sgd",
+    "slopes_along",
     "with_last_class_pinned",
     "with_weight_decay",
 ]

@@ -31,3 +31,19 @@ def relative_error(a: Array, b: Array) -> float:
     """
     size = np.linalg.norm(a) + np.linalg.norm(b)
     return float(np.linalg.norm(np.subtract(a, b)) / size) if size else 0.0
+
+
+def slopes_along(
+    objective: Objective, theta: Array, direction: Array, *data: Any, step: float = 1e-5
+) -> tuple[float, float]:
+    """The slope of the cost in one direction: as the gradient claims it, and as measured.
+
+    objective(theta, *data) returns (cost, gradient). theta and direction have one shape, of any
+    kind. The direction may have any length, but slopes are per unit of distance, and the central
+    difference moves a distance `step` each way. Three calls of the objective are enough.
+    """
+    unit = direction / np.linalg.norm(direction)
+    _, gradient = objective(theta, *data)
+    cost_ahead, _ = objective(theta + step * unit, *data)
+    cost_behind, _ = objective(theta - step * unit, *data)
+    return np.sum(gradient * unit), (cost_ahead - cost_behind) / (2 * step)

@@ -6,7 +6,7 @@ from ufldl.arrays import Array
 
 
 def lbfgs_direction(gradient: Array, moves: Sequence[Array], changes: Sequence[Array]) -> Array:
-    """L-BFGS's estimate of Newton's step, by the lesson's two loops. With no pairs, -gradient.
+    """L-BFGS's estimate of Newton's step, which leads downhill. With no pairs it is -gradient.
 
     gradient: (n,).  moves: the latest steps s in theta, oldest first, each (n,).
     changes: the change y in the gradient over each of those steps.

@@ -6,12 +6,53 @@ import numpy as np
 from numpy.random import Generator
 
 from ufldl.arrays import Array, Objective
-from ufldl.classroom.exercise import Call, EdgeCase, Exercise, Function, Mistake
+from ufldl.classroom.exercise import Call, EdgeCase, Exercise, Function, Inputs, Mistake
 from ufldl.classroom.mistakes import MIXED_ORDERS, reordered, times
 from ufldl.classroom.random_inputs import numbers, small_factor, widths
-from ufldl.optimize import numerical_gradient, relative_error
+from ufldl.optimize import numerical_gradient, relative_error, slopes_along
 
 LESSON = "04_gradient_checking"
+
+
+def growth_cost(theta: Array, t: Array, y: Array) -> tuple[float, Array]:
+    """Half the mean squared error of the curve a exp(b t) + c, and its gradient.
+
+    theta: the three numbers a, b and c.  t: (m,) times.  y: (m,) targets.
+    """
+    a, b, c = theta
+    growth = np.exp(b * t)
+    residual = a * growth + c - y
+    slopes = np.array([growth, a * t * growth, np.ones_like(t)])  # (3, m)
+    return np.mean(residual**2) / 2, slopes @ residual / len(y)
+
+
+def faulty_growth_cost(theta: Array, t: Array, y: Array) -> tuple[float, Array]:
+    a, b, c = theta
+    growth = np.exp(b * t)
+    residual = a * growth + c - y
+    slopes = np.array([growth, t * growth, np.ones_like(t)])  # (3, m)
+    return np.mean(residual**2) / 2, slopes @ residual / len(y)
+
+
+def worst_gap(objective: Objective, theta: Array, *data: Any) -> float:
+    """How far off the gradient's worst entry is, as a fraction of the steepest measured slope.
+
+    objective(theta, *data) returns (cost, gradient). theta has any shape. Signs do not count: a
+    slope of -5 is steeper than one of 2.
+    """
+    _, claimed = objective(theta, *data)
+    measured = numerical_gradient(objective, theta, *data)
+    gap = np.max(np.abs(claimed - measured))
+    steepest = np.max(np.abs(measured))
+    return gap / steepest
+
+
+def faulty_worst_gap(objective: Objective, theta: Array, *data: Any) -> float:
+    _, claimed = objective(theta, *data)
+    measured = numerical_gradient(objective, theta, *data)
+    gap = np.abs(np.max(claimed - measured))
+    steepest = np.abs(np.max(measured))
+    return gap / steepest
 
 
 def _wave(theta: Array, X: Array, y: Array) -> tuple[float, Array]:
@@ -22,6 +63,28 @@ def _wave(theta: Array, X: Array, y: Array) -> tuple[float, Array]:
 def _bump(theta: Array) -> tuple[float, Array]:
     """a function whose cost is sum(theta**2) ** 2, and whose gradient is wrong"""
     return np.sum(theta**2) ** 2, np.ones_like(theta)
+
+
+def _squares(theta: Array, claim: Array) -> tuple[float, Array]:
+    """a function whose cost is sum(theta**2), and which returns its second argument as gradient"""
+    return np.sum(theta**2), claim
+
+
+def _claims(sign: int) -> Inputs:
+    """The steepest slope has this sign, and the worst error is on the same side."""
+
+    def inputs(rng: Generator, m: int) -> tuple[Any, ...]:
+        theta, claim = numbers(rng, 2, m, 2)
+        theta[1, 1], claim[2, 0] = 2 * sign, 9 * sign
+        return _squares, theta, claim
+
+    return inputs
+
+
+def _along(rng: Generator, m: int) -> Call:
+    call = _differences(rng, m)
+    objective, theta, *data = call.args
+    return Call(objective, theta, numbers(rng, *theta.shape), *data, **call.kwargs)
 
 
 def _differences(rng: Generator, m: int) -> Call:
@@ -141,6 +204,49 @@ EXERCISES = [
             "You need three lengths: that of a, that of b, and that of their difference.",
             "With no other arguments, np.linalg.norm gives the length of an array of any shape.",
             "Work out the bottom of the fraction first, and divide only if it is not zero.",
+        ],
+    ),
+    Exercise(
+        growth_cost,
+        lambda rng, m: (numbers(rng, 3) * [2.5, 1, 1], numbers(rng, m), numbers(rng, m)),
+        starter=faulty_growth_cost,
+        section="Your turn: a gradient that fails",
+        points=2,
+        hints=[
+            "The check names one entry of theta. Which row of `slopes` belongs to it?",
+            "Divide the measured slope by the claimed one. Where else do you see that number?",
+            "Each row should be the derivative of the whole prediction with respect to one "
+            "parameter. A constant that multiplies the exponential multiplies its derivative too.",
+        ],
+    ),
+    Exercise(
+        worst_gap,
+        _claims(-1),
+        starter=faulty_worst_gap,
+        section="Your turn: a checker that passes too much",
+        points=2,
+        edge_cases=[EdgeCase("when the worst entry is too high", _claims(1))],
+        hints=[
+            "Work it by hand for the claimed gradient (1, -5) and the measured one (1, 3).",
+            "Which entry does np.max pick out of (0, -8)? Is that the one furthest from zero?",
+            "The same slip is made twice. The order of two operations matters.",
+        ],
+    ),
+    Exercise(
+        slopes_along,
+        _along,
+        section="Every entry at once",
+        points=2,
+        parts=("claimed slope", "measured slope"),
+        edge_cases=[
+            EdgeCase("with no data or step", lambda rng, m: (_bump, *numbers(rng, 2, m))),
+        ],
+        hints=[
+            "Scale the direction to length 1 first. Both slopes then use that one array.",
+            "If every entry of theta moves a little, the cost changes by the sum of what each "
+            "move would do alone: that entry's slope times how far it went.",
+            "The measurement is numerical_gradient's, with the direction in place of a single "
+            "nudge. For the claim, @ will not do, because theta may be a matrix.",
         ],
     ),
 ]

@@ -1,14 +1,71 @@
 """The exercises of optimisers."""
 
+from typing import Any
+
 import numpy as np
 from numpy.random import Generator
 
 from ufldl.arrays import Array
-from ufldl.classroom.exercise import EdgeCase, Exercise, Function, Mistake
-from ufldl.classroom.random_inputs import numbers, widths
+from ufldl.classroom.exercise import EdgeCase, Exercise, Function, Inputs, Mistake
+from ufldl.classroom.random_inputs import examples, labels, numbers, small_factor, widths
 from ufldl.data.preprocessing import standardize
+from ufldl.models.logistic import sigmoid
+from ufldl.optimize.line_search import backtrack
+from ufldl.optimize.newton import lbfgs_direction
 
 LESSON = "06_optimisers"
+
+
+def newton_step(theta: Array, X: Array, y: Array, decay: float) -> Array:
+    """The new theta after one step of Newton's method for logistic regression.
+
+    The cost is the mean logistic cost, plus decay / 2 times the sum of the squares of all of
+    theta's entries, the intercept included.  theta: (n,).  X: (m, n).  y: (m,) labels, 0 or 1.
+    """
+    m, n = X.shape
+    h = sigmoid(X @ theta)
+    gradient = X.T @ (h - y) / m + decay * theta
+    hessian = (X.T * h * (1 - h)) @ X / m + decay * np.eye(n)
+    return theta - np.linalg.solve(hessian, gradient)
+
+
+def _logistic(rng: Generator, m: int) -> tuple[Any, ...]:
+    n, _ = widths(rng, m)
+    return numbers(rng, n), examples(rng, m, n), labels(rng, m, 2), small_factor(rng)
+
+
+def _bowl(theta: Array) -> float:
+    """the function sum(theta**2)"""
+    return np.sum(theta**2)
+
+
+def _walled_bowl(theta: Array) -> float:
+    """the function sum(theta**2), which is NaN if any entry is beyond 2 in size"""
+    return np.sum(theta**2) if np.abs(theta).max() <= 2 else np.nan
+
+
+def _line(length: float, J: Function = _bowl, *settings: float) -> Inputs:
+    """The direction is -length * theta, so the bottom is at the rate 1 / length."""
+
+    def inputs(rng: Generator, m: int) -> tuple[Any, ...]:
+        theta = numbers(rng, m)
+        return J, theta, _bowl(theta), 2 * theta, -length * theta, *settings
+
+    return inputs
+
+
+def _overshoot(rng: Generator, m: int) -> tuple[Any, ...]:
+    """One rate lowers the cost, but by too little."""
+    return _line(1.75 * 2 ** int(rng.integers(1, 5)), _bowl, 0.3)(rng, m)
+
+
+def _pairs(count: int) -> Inputs:
+    def inputs(rng: Generator, m: int) -> tuple[Any, ...]:
+        moves = numbers(rng, count, m)
+        changes = moves * rng.integers(1, 5, moves.shape)  # as in any bowl, s @ y is positive
+        return numbers(rng, m), list(moves), list(changes)
+
+    return inputs
 
 
 def _two_sets(rng: Generator, m: int) -> tuple[Array, Array, float]:
@@ -99,6 +156,57 @@ EXERCISES = [
             "Both come from X_train, and are applied to X. Broadcasting repeats them on each row.",
             "NumPy's standard deviation divides by m unless you set ddof. Add epsilon after the "
             "root has been taken.",
+        ],
+    ),
+    Exercise(
+        newton_step,
+        _logistic,
+        section="Newton's method",
+        points=3,
+        hints=[
+            "Start from the gradient for theta_j, a mean of (h - y) x_j, and differentiate it with "
+            "respect to theta_k. Only h depends on theta.",
+            "The sigmoid's slope is h (1 - h). So the Hessian is linear regression's with a weight "
+            "on each example, and the penalty adds something to its diagonal.",
+            "Multiply each row of one copy of X by its weight before the matrix product. Then use "
+            "np.linalg.solve, which is quicker and more exact than an inverse.",
+        ],
+    ),
+    Exercise(
+        backtrack,
+        _overshoot,
+        section="A line search",
+        points=2,
+        edge_cases=[
+            EdgeCase("when the whole step is good enough", _line(0.5)),
+            EdgeCase("when a step only just lowers the cost by enough", _line(5.2, _bowl, 0.3)),
+            EdgeCase("when a step only just fails", _line(5.8, _bowl, 0.3)),
+            EdgeCase("when the first steps make the cost NaN", _line(200, _walled_bowl)),
+            EdgeCase("when the direction leads uphill", _line(-1, _bowl, 0.3, 20)),
+            EdgeCase("when the last try succeeds", _line(4, _bowl, 0.3, 3)),
+            EdgeCase("when the tries run out", _line(8, _bowl, 0.3, 3)),
+        ],
+        hints=[
+            "For a small move, the gradient predicts the change in cost by a dot product.",
+            "That prediction is negative, and it shrinks with the rate. Compare the true change "
+            "with `enough` times it.",
+            "Ask whether the new cost is low enough, not whether it is too high: every comparison "
+            "with NaN is false.",
+        ],
+    ),
+    Exercise(
+        lbfgs_direction,
+        _pairs(3),
+        section="The idea of L-BFGS",
+        points=3,
+        edge_cases=[EdgeCase("with one pair", _pairs(1)), EdgeCase("with no pairs", _pairs(0))],
+        hints=[
+            "Write the rule out for two pairs. What happens on the way in to the oldest pair, and "
+            "what on the way back?",
+            "The first loop goes from newest to oldest, shrinking q and keeping each a in a list. "
+            "The second goes from oldest to newest, and needs each pair's own a again.",
+            "Between the loops, divide by the curvature of the newest pair, if there is one. At "
+            "the end, change the sign. Make new arrays: -= would change the caller's gradient.",
         ],
     ),
 ]

@@ -1,15 +1,125 @@
 """The exercises of stochastic gradient descent."""
 
+from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
 from numpy.random import Generator
 
-from ufldl.arrays import Array
-from ufldl.classroom.exercise import Exercise, Function, Mistake
-from ufldl.classroom.random_inputs import numbers
+from ufldl.arrays import Array, Objective
+from ufldl.classroom.exercise import EdgeCase, Exercise, Function, Inputs, Mistake
+from ufldl.classroom.random_inputs import examples, numbers, small_factor
+from ufldl.models.linear import linear_cost
 from ufldl.optimize.stochastic import momentum_step
 
 LESSON = "10_stochastic_gradient_descent"
+
+
+def sgd_epoch(
+    objective: Objective, theta: Array, X: Array, y: Array, batch_size: int, learning_rate: float
+) -> tuple[Array, Array]:
+    """The new theta after one pass through the rows in the order given, and each batch's cost.
+
+    objective(theta, X, y) returns (cost, gradient). Each batch is the next batch_size rows, or as
+    many as are left, and its cost is the one before its step. The old theta is left as it was.
+    """
+    costs = []
+    for start in range(0, len(y), batch_size):
+        rows = slice(start, start + batch_size)
+        cost, gradient = objective(theta, X[rows], y[rows])
+        theta = theta - learning_rate * gradient
+        costs.append(cost)
+    return theta, np.array(costs)
+
+
+def annealed_sgd(
+    objective: Objective,
+    theta: Array,
+    X: Array,
+    y: Array,
+    orders: Sequence[Array],
+    batch_size: int,
+    rate: float,
+    annealing: float,
+) -> Array:
+    """theta after an epoch for each of the orders, which are shuffled lists of the row numbers.
+
+    The first epoch has the learning rate `rate`, and each later one has `annealing` times the last.
+    """
+    for epoch, order in enumerate(orders):
+        rate_now = rate * annealing**epoch
+        theta, _ = sgd_epoch(objective, theta, X[order], y[order], batch_size, rate_now)
+    return theta
+
+
+def faulty_annealed_sgd(
+    objective: Objective,
+    theta: Array,
+    X: Array,
+    y: Array,
+    orders: Sequence[Array],
+    batch_size: int,
+    rate: float,
+    annealing: float,
+) -> Array:
+    for epoch, order in enumerate(orders):
+        rate = rate * annealing**epoch
+        theta, _ = sgd_epoch(objective, theta, X[order], y, batch_size, rate)
+    return theta
+
+
+def stop_early(
+    train: Callable[[Array], Array],
+    validation_cost: Callable[[Array], float],
+    theta: Array,
+    patience: int,
+    max_epochs: int,
+) -> tuple[Array, int]:
+    """The theta with the lowest validation cost, the start included, and how many epochs were run.
+
+    train(theta) returns a new theta, one epoch on. Stop after max_epochs, or once `patience`
+    epochs in a row have failed to go below the lowest cost so far.
+    """
+    best, lowest, best_epoch, epoch = theta, validation_cost(theta), 0, 0
+    while epoch < max_epochs and epoch - best_epoch < patience:
+        theta, epoch = train(theta), epoch + 1
+        cost = validation_cost(theta)
+        if cost < lowest:
+            best, lowest, best_epoch = theta, cost, epoch
+    return best, epoch
+
+
+def _epoch(rng: Generator, m: int, size: int = 0) -> tuple[Any, ...]:
+    """By default, the last batch is a short one."""
+    problem = numbers(rng, 2), examples(rng, m, 2), numbers(rng, m)
+    return linear_cost, *problem, size or m // 2 + 1, small_factor(rng)
+
+
+def _epochs(rng: Generator, m: int) -> tuple[Any, ...]:
+    *problem, size, rate = _epoch(rng, m)
+    orders = [np.roll(np.arange(m), shift) for shift in (1, 3, 2)]
+    return *problem, orders, size, rate, round(rng.uniform(0.6, 0.8), 2)
+
+
+def _count_on(theta: Array) -> Array:
+    """a function that adds 1 to theta"""
+    return theta + 1
+
+
+def _curve(costs: list[int], patience: int, max_epochs: int) -> Inputs:
+    """theta[0] counts the epochs, and so picks out the validation cost."""
+
+    def validation_cost(theta: Array) -> float:
+        return costs[min(round(theta[0]), len(costs) - 1)]
+
+    validation_cost.__doc__ = f"a function that gives {costs} as theta[0] counts up from 0"
+    return lambda rng, m: (
+        _count_on,
+        validation_cost,
+        np.append(0, numbers(rng, m - 1)),
+        patience,
+        max_epochs,
+    )
 
 
 def _momentum_inputs(rng: Generator, m: int) -> tuple[Any, ...]:
@@ -28,6 +138,40 @@ def _velocity_downhill(step: Function, theta: Array, v: Array, *rest: Any) -> An
 
 
 EXERCISES = [
+    Exercise(
+        sgd_epoch,
+        _epoch,
+        section="The algorithm",
+        points=3,
+        parts=("theta", "costs"),
+        edge_cases=[
+            EdgeCase("with one row in each batch", lambda rng, m: _epoch(rng, m, 1)),
+            EdgeCase(
+                "when the batch is larger than the data", lambda rng, m: _epoch(rng, m, m + 2)
+            ),
+        ],
+        hints=[
+            "It is gradient descent, except that each step sees different rows of X and y.",
+            "range takes a third argument, the stride. A slice that runs past the end just stops.",
+            "One call of the objective gives both the cost to keep and the gradient to follow. "
+            "Make a new theta at each step: -= would change the caller's.",
+        ],
+    ),
+    Exercise(
+        annealed_sgd,
+        _epochs,
+        starter=faulty_annealed_sgd,
+        section="Your turn: two faults",
+        points=2,
+        hints=[
+            "A flat line is the best fit when the inputs say nothing about the targets. How could "
+            "that have come about?",
+            "Which target does the first row of X[order] meet? Then write down the rates of the "
+            "first four epochs, for a rate of 1 and an annealing of 1/2.",
+            "Examples and targets must be shuffled alike. And either multiply the rate by the "
+            "same factor each time, or take a power of it and leave the first rate alone.",
+        ],
+    ),
     Exercise(
         momentum_step,
         _momentum_inputs,
@@ -62,6 +206,26 @@ EXERCISES = [
             "With a momentum of 0, the result should be a plain step of gradient descent.",
             "Keep a fraction of the old velocity, and add the step that plain descent would "
             "subtract. Make new arrays: -= would change the caller's.",
+        ],
+    ),
+    Exercise(
+        stop_early,
+        _curve([9, 7, 8, 8, 5, 8, 7, 6, 1], 3, 20),
+        section="When to stop",
+        points=3,
+        parts=("theta", "number of epochs"),
+        edge_cases=[
+            EdgeCase("when the start is the best", _curve([3, 5, 4, 1], 2, 20)),
+            EdgeCase("when the cost only equals its lowest", _curve([5, 3, 3, 3, 1], 2, 20)),
+            EdgeCase("when the epochs run out", _curve([9, 8, 7, 6, 5, 4], 2, 4)),
+            EdgeCase("when they run out after the best", _curve([9, 5, 7, 6, 1], 4, 3)),
+        ],
+        hints=[
+            "Keep three things besides theta: the best theta, its cost, and when you saw it.",
+            "Compare each cost with the lowest so far, not with the one before. A new best starts "
+            "the wait afresh.",
+            "Measure the start before the loop. Go on training from the latest theta, but return "
+            "the best one, whichever way the loop ends.",
         ],
     ),
 ]
