@@ -80,13 +80,15 @@ def stop_early(
     train(theta) returns a new theta, one epoch on. Stop after max_epochs, or once `patience`
     epochs in a row have failed to go below the lowest cost so far.
     """
-    best, lowest, best_epoch, epoch = theta, validation_cost(theta), 0, 0
-    while epoch < max_epochs and epoch - best_epoch < patience:
-        theta, epoch = train(theta), epoch + 1
+    best, lowest, best_epoch = theta, validation_cost(theta), 0
+    for epoch in range(1, max_epochs + 1):
+        theta = train(theta)
         cost = validation_cost(theta)
         if cost < lowest:
             best, lowest, best_epoch = theta, cost, epoch
-    return best, epoch
+        elif epoch - best_epoch == patience:
+            return best, epoch
+    return best, max_epochs
 
 
 def _epoch(rng: Generator, m: int, size: int = 0) -> tuple[Any, ...]:
