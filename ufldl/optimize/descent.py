@@ -14,7 +14,7 @@ from ufldl.optimize.bookkeeping.settings import require_learning_rate
 def descent_step(theta: Array, gradient: Array, learning_rate: float) -> Array:
     """The new theta after one step of gradient descent. The old theta is left as it was.
 
-    theta and gradient have the same shape.
+    theta and gradient have the same shape. learning_rate is a number.
     """
     return theta - learning_rate * gradient
 
@@ -38,8 +38,9 @@ def gradient_descent(
 ) -> Result:
     """Take max_iter steps downhill from theta0, or fewer if the gradient vanishes altogether.
 
-    Each step takes away learning_rate times the gradient. The other arguments and the Result are
-    those of `minimize`. If the cost blows up, the result holds the best point before that.
+    Each step takes away learning_rate times the gradient.
+    objective, data, callback, progress: as in `minimize`.
+    Returns a Result. If the cost overflows, it holds the best point before that.
     """
     rate = require_learning_rate(learning_rate)
     run = FixedRateRun(FlatObjective(objective, theta0, data), max_iter, None, callback, progress)

@@ -133,7 +133,8 @@ def adam(
     """Like `sgd`, but each parameter's step is scaled by the typical size of its own gradient.
 
     beta1: the momentum.  beta2: the same for the squared gradient.  epsilon: guards the division.
-    The other arguments and the Result are those of `sgd`.
+    objective, theta0, data, learning_rate, epochs, batch_size, annealing, seed, callback, progress,
+    and the Result that is returned: as in `sgd`.
     """
     steps = partial(
         adam_steps,

@@ -30,8 +30,9 @@ def l2_penalty(theta: Array, decay: float) -> tuple[float, Array]:
 def with_weight_decay(
     objective: Objective, decay: float, penalize_intercept: bool = False
 ) -> Objective:
-    """The objective plus (decay / 2) |W|^2.
+    """A new objective: this one plus (decay / 2) |W|^2.
 
+    penalize_intercept: whether W includes the intercept.
     The intercept is row 0 of an array. In a dict, it is each array named b, b1, b2, ..., b_NAME,
     or with "bias" or "intercept" in its name.
     """
@@ -60,7 +61,7 @@ def require_decay(decay: float) -> float:
 
 
 def pin_last_class(theta: Array) -> Array:
-    """The full (n, K) weights from the (n, K - 1) free ones: the last class's are all zero."""
+    """The full (n, K) weights from theta, the (n, K - 1) free ones. The last class's are 0."""
     return np.pad(theta, [(0, 0), (0, 1)])
 
 
