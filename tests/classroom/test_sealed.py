@@ -2,13 +2,14 @@
 
 import inspect
 import itertools
-from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from tests.classroom.checker.solutions import written
 from tests.classroom.derived import derived_source
+from ufldl import check
+from ufldl.classroom.checker.cases import AnswerKey
 from ufldl.classroom.checker.diagnosis import diagnose
 from ufldl.classroom.editions.stubs import make_stub
 from ufldl.classroom.exercise import Exercise
@@ -122,7 +123,7 @@ def test_every_form_is_passed_by_its_own_solution_and_by_no_other(exercise):
     versions = [exercise, *one_of_each_form(exercise)]
     for answered, set_ in itertools.product(versions, versions):
         solution = written(derived_source(answered.reference), globals_of(set_))
-        finding = diagnose(solution, replace(set_, mistakes=()), 0).finding
+        finding = diagnose(solution, AnswerKey(set_)).finding
         is_the_same = answered.reference.__doc__ == set_.reference.__doc__
         assert (finding is None) == is_the_same, (answered.reference.__doc__, finding)
 
@@ -139,6 +140,6 @@ def test_a_sealed_reference_has_nothing_but_its_docstring(exercise):
 @over(FAULTY)
 def test_the_faulty_code_runs_and_fails(exercise):
     blank = make_stub(exercise, [], []).blank
-    finding = diagnose(written(blank), exercise, 0).finding
-    assert finding and finding.mistake not in ("not-implemented", "uses-reference")
-    assert "NameError" not in finding.seen
+    report = check(written(blank), exercise, search=False)
+    assert report.mistake not in (None, "not-implemented", "uses-reference")
+    assert "NameError" not in report.message

@@ -19,7 +19,7 @@ class YourTurn(Exception):
 def checkpoint(function: Function, name: str | None = None) -> None:
     """Show the report of `check`, and stop here unless the function passes."""
     report = check(function, name)
-    display(replace(report, hints=()))  # the cell above has them
+    display(replace(report, hints=[report.repair] if report.repair else []))  # the rest are above
     if not report.passed:
         task = "write" if report.mistake == "not-implemented" else "correct"
         raise YourTurn(f"Your turn: {task} {report.name} above, run its cell, then run this one.")

@@ -80,7 +80,8 @@ def mean_mistakes(m: Callable[..., int] = lambda *args: len(args[1])) -> list[Mi
 SIGN_MISTAKES = [
     Mistake(
         "gradient-sign",
-        "The gradient points uphill. Is the error the prediction minus the target, in that order?",
+        "It points downhill, and a gradient points uphill. "
+        "Is the error the prediction minus the target, in that order?",
         scaled(gradient=-1),
     ),
     Mistake(

@@ -1,10 +1,34 @@
 """Small random inputs for exercises, to two decimals so that they can be worked by hand."""
 
+from typing import Any
+
 import numpy as np
 from numpy.random import Generator
 
 from ufldl.arrays import Array
 from ufldl.data.preprocessing import add_intercept
+
+
+class WholeNumbers(Generator):
+    """Draws the numbers of an example to be worked by hand: whole, wherever the range allows."""
+
+    def uniform(self, low: Any = 0.0, high: Any = 1.0, size: Any = None) -> Any:
+        drawn = super().uniform(low, high, size)
+        for decimals in (0, 1, 2):
+            scale = 10**decimals
+            least, most = (
+                np.floor(np.multiply(low, scale)) + 1,
+                np.ceil(np.multiply(high, scale)) - 1,
+            )
+            if np.all(least < most):
+                return np.clip(np.round(drawn * scale), least, most) / scale
+        return drawn
+
+    def normal(self, loc: Any = 0.0, scale: Any = 1.0, size: Any = None) -> Any:
+        return loc + scale * self.standard_normal(size)
+
+    def standard_normal(self, size: Any = None, *_: Any, **__: Any) -> Any:
+        return self.choice([-2.0, -1.0, 1.0, 2.0], size)
 
 
 def widths(rng: Generator, m: int) -> tuple[int, int]:
@@ -17,6 +41,8 @@ def widths(rng: Generator, m: int) -> tuple[int, int]:
 
 def numbers(rng: Generator, *shape: int) -> Array:
     """Values of either sign and of size 0.1 to 1.5: none is so small that it hides a term."""
+    if isinstance(rng, WholeNumbers):
+        return rng.standard_normal(shape)
     return np.round(rng.uniform(0.1, 1.5, shape) * rng.choice([-1, 1], shape), 2)
 
 

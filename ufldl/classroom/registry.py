@@ -3,6 +3,8 @@
 import difflib
 import importlib
 import pkgutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache
 
@@ -17,9 +19,21 @@ def register(exercise: Exercise) -> None:
     _registered[exercise.name] = exercise
 
 
+@contextmanager
+def registering_for_now() -> Iterator[dict[str, Exercise]]:
+    """Set aside what has been registered, and give the dict that `register` fills meanwhile."""
+    before = dict(_registered)
+    _registered.clear()
+    try:
+        yield _registered
+    finally:
+        _registered.clear()
+        _registered.update(before)
+
+
 def all_exercises() -> dict[str, Exercise]:
     """The course's exercises and those that have been registered."""
-    return _built_in() | _registered
+    return built_in_exercises() | _registered
 
 
 def find_exercise(name: str) -> Exercise:
@@ -38,7 +52,8 @@ def find_exercise(name: str) -> Exercise:
 
 
 @cache
-def _built_in() -> dict[str, Exercise]:
+def built_in_exercises() -> dict[str, Exercise]:
+    """The course's own exercises, by name."""
     found: dict[str, Exercise] = {}
     for file in pkgutil.iter_modules(exercises.__path__, f"{exercises.__name__}."):
         module = importlib.import_module(file.name)

@@ -14,8 +14,8 @@ from typing import Any, Literal
 
 from nbformat import NotebookNode
 
+from ufldl.classroom.checker.attempt import quietly
 from ufldl.classroom.checker.checking import check
-from ufldl.classroom.checker.trial import quietly
 from ufldl.classroom.editions.exercise_edition import exercise_edition
 from ufldl.classroom.editions.lesson import read_notebook
 from ufldl.classroom.editions.statements import statements_of
@@ -65,7 +65,7 @@ class SavedWork:
             with _time_limit(), quietly():
                 for source in self.code.program(name).statements:
                     exec(compile(source, f"<your {name}>", "exec", lazy_annotations), namespace)
-                report = check(namespace[name], name)
+                report = check(namespace[name], name, search=False)
         except (Exception, SystemExit) as error:
             return Standing("failed", f"{type(error).__name__}: {error}")
         if report.passed:

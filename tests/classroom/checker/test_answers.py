@@ -1,5 +1,6 @@
 """Learners' answers get the verdicts that a teacher would give them."""
 
+from functools import cache
 from itertools import combinations
 
 import pytest
@@ -8,9 +9,10 @@ from tests.classroom.checker.right_answers import RIGHT
 from tests.classroom.checker.solutions import written
 from tests.classroom.checker.wrong_answers import ANSWERS, with_slips
 from ufldl import check
-from ufldl.classroom.checker.diagnosis import diagnose
+from ufldl.classroom.checker.cases import AnswerKey
 from ufldl.classroom.registry import find_exercise
 
+GENERAL = ["unknown", "wrong-idea"]
 SLIPS = [(name, slip) for name, (_, slips) in ANSWERS.items() for slip in slips]
 ALL_RIGHT = [*RIGHT, *((name, written(source)) for name, (source, _) in ANSWERS.items())]
 
@@ -29,13 +31,18 @@ def test_right_answers_pass_with_any_secret():
             assert check(function, name, secret=secret), (name, function, secret)
 
 
+@cache
+def other_key(name):
+    return AnswerKey(find_exercise(name), "another seed")
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(("name", "slip"), SLIPS, ids=[f"{n}-{s[0]}" for n, s in SLIPS])
-def test_a_slip_is_named_whatever_the_seed(name, slip):
+def test_a_slip_is_named_from_its_results_whatever_the_seed(name, slip):
     function = written(with_slips(ANSWERS[name][0], slip))
-    report = check(function)
-    assert report.mistake == slip[0], report
-    assert diagnose(function, find_exercise(name), repr(slip)).finding.mistake == slip[0]
+    for key in (name, other_key(name)):
+        report = check(function, key, search=False)
+        assert report.mistake in (GENERAL if slip[0] == "unknown" else [slip[0]]), report
 
 
 @pytest.mark.slow
@@ -45,7 +52,7 @@ def test_two_slips_are_never_called_a_third(name):
     one_of_each_kind = {slip[0]: slip for slip in reversed(slips)}.values()
     for first, second in combinations(one_of_each_kind, 2):
         if both := with_slips(source, first, second):
-            report = check(written(both))
+            report = check(written(both), search=False)
             # Two slips may also crash, or spoil a shape, which is then simply a fact.
-            truths = {first[0], second[0], "unknown", "raises", "shape"}
+            truths = {first[0], second[0], *GENERAL, "raises", "shape"}
             assert report.mistake in truths, (both, report)

@@ -41,8 +41,12 @@ def test_it_asks_for_the_function_itself(not_a_function):
 
 def test_a_message_gives_what_was_seen_the_cause_and_the_place():
     assert repr(check(answer("softmax_cost", "(P - Y) / m", "(P - Y)"))) == (
-        "softmax_cost: the cost is right, but the gradient is 7 times too large with 7 examples.\n"
-        'Is the gradient divided by m, as the cost is? See "The gradient" in 05_softmax_regression.'
+        "softmax_cost: the cost is right, but the gradient is 7 times too large with 7 examples. "
+        "Look at line 8:\n\n"
+        "    grad = X.T @ (P - Y)\n"
+        "           ^^^^^^^^^^^^^\n\n"
+        'Is the gradient divided by m, as the cost is? A change on line 9 would do as well. '
+        'See "The gradient" in 05_softmax_regression.'
     )
     assert "log-sum-exp" in check(answer("softmax_cost", "Y * log_P", "Y * np.log(P)")).message
 
@@ -57,9 +61,9 @@ def test_an_exception_is_shown_at_the_learners_line_with_the_shapes():
 def test_the_failing_input_that_is_shown_reproduces_the_failure():
     function = answer("linear_cost", "errors**2", "errors**4")
     report = check(function)
-    assert report.mistake == "unknown"
+    assert report.mistake == "wrong-constant"
     assert "the gradient is right, but the cost is wrong" in report.message
-    listing = re.sub("(expected|your) ", r"\1_", report.message.split("\n\n")[2])
+    listing = re.sub("(expected|your) ", r"\1_", report.message.split("\n\n")[-1])
     shown = run_cell(listing)
     arguments = [np.array(shown[name]) for name in ("theta", "X", "y")]
     assert shown["your_cost"] == pytest.approx(function(*arguments)[0], abs=1e-6)
@@ -177,7 +181,7 @@ def cross_entropy(scores, y):
     [
         (("axis=-1", "axis=0"), "softmax-axis"),
         (("np.max", "np.mean"), "unstable"),
-        (("np.log(total)", "total"), "unknown"),
+        (("np.log(total)", "total"), "missing-step"),
         (("scores = scores -", "scores -="), "mutates-input"),
     ],
 )

@@ -17,8 +17,10 @@ from tests.classroom.checker.mutations import mutants
 from tests.classroom.checker.solutions import rebuilt, syntax_tree
 from ufldl import check, stanford
 from ufldl.arrays import map_arrays
-from ufldl.classroom.checker.diagnosis import SIZES, diagnose, draw
-from ufldl.classroom.checker.trial import Trial, quietly
+from ufldl.classroom.checker.attempt import quietly
+from ufldl.classroom.checker.cases import SIZES, AnswerKey, Case, draw
+from ufldl.classroom.checker.diagnosis import diagnose
+from ufldl.classroom.checker.trial import is_right
 from ufldl.classroom.exercise import Call
 from ufldl.classroom.registry import all_exercises
 
@@ -68,18 +70,14 @@ def test_a_copy_of_the_reference_passes(exercise):
 def test_a_copy_of_the_reference_passes_with_any_seed(exercise):
     function = copy_of(exercise)
     for seed in range(1, 9):
-        assert diagnose(function, without_twins(exercise), seed).finding is None, seed
+        assert diagnose(function, AnswerKey(without_twins(exercise), seed)).finding is None, seed
 
 
 @every_exercise
 def test_memorised_answers_fail_on_secret_inputs(exercise):
-    public = diagnose(copy_of(exercise), without_twins(exercise), 0).trials[: len(SIZES)]
-    secret = diagnose(copy_of(exercise), without_twins(exercise), "secret").trials[: len(SIZES)]
-    replayed = [
-        Trial(lambda *args, old=old, **kwargs: old.answer, exercise, new.call, new.m)
-        for old, new in zip(public, secret, strict=True)
-    ]
-    assert not all(trial.passed for trial in replayed)
+    public, secret = AnswerKey(exercise), AnswerKey(exercise, "secret")
+    pairs = list(zip(public.cases, secret.cases, strict=True))[: len(SIZES)]
+    assert not all(is_right(secret, new, old.answer) for old, new in pairs)
 
 
 @every_exercise
@@ -129,14 +127,14 @@ def test_every_exercise_in_a_lesson_can_be_checked():
 @pytest.mark.slow
 @every_exercise
 def test_no_mistake_is_invisible_or_taken_for_another(exercise):
-    right = copy_of(exercise)
+    right, key = copy_of(exercise), AnswerKey(without_twins(exercise))
     for mistake in exercise.mistakes:
         wrong = partial(mistake.imitate, right)
         if mistake.probe or is_partial(draw(exercise.inputs, 0, SIZES[0]).to(wrong)):
             continue  # it does not describe a whole function
-        finding = diagnose(wrong, without_twins(exercise), 0).finding
-        assert finding, mistake.cause
-        assert (finding.mistake, finding.cause) == (mistake.id, mistake.cause)
+        report = check(wrong, key, search=False)
+        assert mistake.cause in report.message
+        assert mistake.id in (report.mistake, "unknown")
 
 
 def is_partial(result):
@@ -148,18 +146,24 @@ def is_partial(result):
 @pytest.mark.slow
 @every_exercise
 def test_no_mutant_that_changes_behaviour_passes(exercise):
-    exercise = without_twins(exercise)
-    # Naming each mutant's mistake would take most of the time, and cannot change a verdict.
-    verdict_only = replace(exercise, mistakes=())
+    key, right = AnswerKey(without_twins(exercise)), copy_of(exercise)
+    # The copy gives their answers, as a measured slope is too rough for inputs so small.
+    others = [Case(call, deepcopy(call).to(right), 0) for call in other_inputs(exercise)]
     caught, escaped = 0, []
     for tree in mutants(syntax_tree(exercise.reference)):
         mutant = rebuilt(tree, exercise.reference)
-        if diagnose(mutant, verdict_only, 0).finding:
+        if not passes(mutant, key, key.cases[:1]) or diagnose(mutant, key).finding:
             caught += 1
-        elif not all(Trial(mutant, exercise, call, 0).passed for call in other_inputs(exercise)):
+        elif not passes(mutant, key, others):
             escaped.append(ast.unparse(tree))
     assert caught
     assert not escaped, "\n\n".join(escaped)
+
+
+def passes(function, key, cases):
+    with quietly(), suppress(Exception):
+        return all(is_right(key, case, deepcopy(case.call).to(function)) for case in cases)
+    return False
 
 
 def other_inputs(exercise):

@@ -49,7 +49,7 @@ def own_line_cost(change):
 )
 def test_dicts_and_keywords(change, mistake, words):
     registry.register(Exercise(line_cost, line_inputs, mistakes=mean_mistakes()))
-    report = check(own_line_cost(change), "line_cost")
+    report = check(own_line_cost(change), "line_cost", search=False)
     assert report.mistake == mistake
     assert words in report.message
 
@@ -72,7 +72,7 @@ def test_text_and_lists(attempt, mistake):
         return [f"word {i}" for i in range(m)], rng.normal(size=m)
 
     registry.register(Exercise(extremes, inputs, parts=["word", "range", "halves"]))
-    assert check(attempt, "extremes").mistake == mistake
+    assert check(attempt, "extremes", search=False).mistake == mistake
 
 
 def test_a_faulty_definition_is_refused_with_the_reason():

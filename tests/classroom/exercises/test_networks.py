@@ -159,7 +159,7 @@ SLIPS = [
     *((f, "no slope", "activation-derivative", "left out") for f in [*COSTS, backward]),
     *((f, "sigmoid twice", "activation-derivative", "twice") for f in [*COSTS, backward]),
     *((f, "slope of z", "activation-derivative", "from z") for f in COSTS),
-    *((f, "sigmoid written in", "unknown", "tanh") for f in [*COSTS, backward]),
+    *((f, "sigmoid written in", "wrong-idea", "tanh") for f in [*COSTS, backward]),
     *((f, "labels from 1", "label-offset", "MATLAB") for f in COSTS),
     *((f, "no 1/m", "sum-not-mean", "divide by m") for f in [mlp_cost, cnn_cost]),
     *((f, "K from y", "classes-from-labels", "from y") for f in [mlp_cost, cnn_cost]),
@@ -172,19 +172,19 @@ SLIPS = [
     *((f, "sum pooling", "pool-scale", "added up") for f in [mean_pool, cnn_cost]),
     *((f, "no share", "pool-scale", "share") for f in [mean_pool_gradient, cnn_cost]),
     (mlp_cost, "raw exp", "unstable", "overflows"),
-    (forward, "squashed scores", "unknown", "last layer"),
-    (forward, "no intercept", "unknown", "intercepts"),
+    (forward, "squashed scores", "wrong-idea", "last layer"),
+    (forward, "no intercept", "wrong-idea", "intercepts"),
     (momentum_step, "in place", "mutates-input", "velocity"),
     (momentum_step, "uphill", "gradient-sign", "uphill"),
     (momentum_step, "CS231n's", "gradient-sign", "opposite sign"),
-    (momentum_step, "PyTorch's", "unknown", "PyTorch"),
-    (momentum_step, "old velocity", "unknown", "old velocity"),
+    (momentum_step, "PyTorch's", "wrong-idea", "PyTorch"),
+    (momentum_step, "old velocity", "wrong-idea", "old velocity"),
     (convolve, "transposed", "flatten-order", "transposed"),
     (convolve, "filters last", "shape", "shape"),
     (extract_patches, "by columns", "flatten-order", "column by column"),
     (mean_pool, "over p", "pool-scale", "not p"),
     (max_pool, "from zero", "unknown", ""),
-    (mean_pool_gradient, "tile", "unknown", "np.tile"),
+    (mean_pool_gradient, "tile", "wrong-idea", "np.tile"),
 ]
 
 
@@ -201,7 +201,7 @@ def test_right_solutions_pass(solution):
 @pytest.mark.slow
 @pytest.mark.parametrize(("solution", "slip", "mistake", "words"), SLIPS, ids=name_of)
 def test_each_slip_is_named(solution, slip, mistake, words):
-    report = check(partial(solution, slip=slip), solution.__name__)
+    report = check(partial(solution, slip=slip), solution.__name__, search=False)
     assert report.mistake == mistake, report
     assert words in str(report)
 

@@ -176,16 +176,16 @@ SECOND_PASS = {
 }
 RICA = {
     "no penalty": ("sparsity-term", "reconstruction error alone"),
-    "decoder only": ("unknown", "encoder is missing"),
+    "decoder only": ("wrong-idea", "encoder is missing"),
     "no half": ("missing-half", "1/2"),
 }
 SLIPS = {
     covariance: {
         "rows": ("mean-axis", "each example"),
         "all": ("mean-axis", "all entries"),
-        "uncentred": ("unknown", "not removed"),
+        "uncentred": ("wrong-idea", "not removed"),
         "sum": ("sum-not-mean", "not divide"),
-        "m - 1": ("unknown", "m - 1"),
+        "m - 1": ("wrong-idea", "m - 1"),
         "np.cov": (None, ""),
     },
     remove_brightness: {
@@ -193,20 +193,26 @@ SLIPS = {
         "all": ("mean-axis", "all entries"),
         "in place": ("mutates-input", "X"),
     },
-    components_needed: {"index": ("unknown", "one too few")},
-    pca_whiten: {"no root": ("whitening-root", "variance"), "no epsilon": ("unknown", "left out")},
-    zca_whiten: {"no root": ("whitening-root", "variance"), "not turned back": ("unknown", "PCA")},
+    components_needed: {"index": ("wrong-idea", "one too few")},
+    pca_whiten: {
+        "no root": ("whitening-root", "variance"),
+        "no epsilon": ("wrong-idea", "left out"),
+    },
+    zca_whiten: {
+        "no root": ("whitening-root", "variance"),
+        "not turned back": ("wrong-idea", "PCA"),
+    },
     kl_penalty: {"log2": ("log-base", "base 2"), "sign": ("gradient-sign", "above the target")},
-    second_pass: {**SECOND_PASS, "never linear": ("unknown", "linear decoder")},
+    second_pass: {**SECOND_PASS, "never linear": ("wrong-idea", "linear decoder")},
     sparse_autoencoder_cost: {**SECOND_PASS, "one mean": ("mean-axis", "overall mean")},
-    soft_threshold: {"hard": ("unknown", "must shrink")},
+    soft_threshold: {"hard": ("wrong-idea", "must shrink")},
     ica_cost: {"sum": ("sum-not-mean", "divide by m")},
     rica_cost: RICA,
-    unit_rows_gradient: {"constant length": ("unknown", "as a constant")},
+    unit_rows_gradient: {"constant length": ("wrong-idea", "as a constant")},
     pixel_filters: {"columns first": ("flatten-order", "transposed")},
     root_square_pool: {"mean": ("pool-scale", "added up")},
     pooled_features: {"turned": ("filter-flip", "turned round")},
-    stack: {"last row": ("unknown", "row 0")},
+    stack: {"last row": ("wrong-idea", "row 0")},
 }
 CASES = [
     pytest.param(solution, slip, *verdict, id=f"{solution.__name__}-{slip}")
@@ -217,7 +223,7 @@ CASES = [
 
 @pytest.mark.parametrize(("solution", "slip", "mistake", "words"), CASES)
 def test_the_slip_is_named_and_right_code_passes(solution, slip, mistake, words):
-    report = check(solution(slip), solution.__name__)
+    report = check(solution(slip), solution.__name__, search=False)
     assert (report.passed, report.mistake) == (mistake is None, mistake), report
     assert words in report.message
 
@@ -231,4 +237,4 @@ def test_the_slip_is_named_and_right_code_passes(solution, slip, mistake, words)
 )
 def test_the_loop_exercises_give_the_same_verdicts(name, solution, slip):
     assert check(solution(None), name).passed
-    assert check(solution(slip), name).mistake == "sparsity-term"
+    assert check(solution(slip), name, search=False).mistake == "sparsity-term"

@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass, field, replace
 
-from ufldl.classroom.checker.checking import PUBLIC_SEED
+from ufldl.classroom.checker.cases import AnswerKey
 from ufldl.classroom.checker.diagnosis import diagnose
 from ufldl.classroom.registry import find_exercise
 from ufldl.models.softmax import softmax_cost, softmax_cost_loop
@@ -45,7 +45,7 @@ def memorised():
         return cost, gradient
 
     public = find_exercise("softmax_cost")
-    diagnose(spy, replace(public, reference=softmax_cost_loop, twins=()), PUBLIC_SEED)
+    diagnose(spy, AnswerKey(replace(public, reference=softmax_cost_loop, twins=())))
     return f"""TABLE = {table}
 def softmax_cost(theta, X, y):
     key = str([theta.tolist(), X.tolist(), y.tolist()])

@@ -1,7 +1,6 @@
 """Putting into words what the trials showed. These are observations: none of them is a guess."""
 
 import inspect
-import linecache
 import textwrap
 import traceback
 from collections.abc import Mapping, Sequence
@@ -12,19 +11,21 @@ import numpy as np
 
 from ufldl.classroom.checker.results import agree, entries_agree, shape_in_words
 from ufldl.classroom.checker.trial import Trial
-from ufldl.classroom.exercise import Function
+from ufldl.classroom.checker.watching import is_own
 
-LONGEST_QUOTATION = 400
+WIDTH = 88
+EXAMPLES = {"X", "y", "A", "images", "maps", "scores", "delta"}
+"""Arguments that have a row for each example."""
 
 
 def describe_results(trials: Sequence[Trial]) -> str:
     """Which parts of the result are right, and what is the matter with the others."""
     names = list(trials[0].expected)
-    right = [name for name in names if all(trial.is_right(name) for trial in trials)]
+    right = [name for name in names if all(name not in trial.wrong for trial in trials)]
     faults: dict[str, list[str]] = {}
     for name in names:
         if name not in right:
-            failures = [t for t in trials if name in t.actual and not t.is_right(name)]
+            failures = [t for t in trials if name in t.actual and name in t.wrong]
             faults.setdefault(_fault(name, failures), []).append(name)
     wrong = ", and ".join(_sentence(group, fault) for fault, group in faults.items())
     return f"{_sentence(right, 'right')}, but {wrong}" if right else wrong
@@ -49,16 +50,19 @@ def _fault(name: str, failures: Sequence[Trial]) -> str:
             return "wrong"
         if not np.isfinite(actual).all():
             return f"not finite ({actual[~np.isfinite(actual)][0]})"
-    tolerance = failures[0].exercise.tolerance
+    tolerance = failures[0].key.tolerance
     if not any(actual.any() for actual, _ in pairs):
         return "zero"
     if all(agree(np.sort(a, axis=None), np.sort(e, axis=None), tolerance) for a, e in pairs):
         return "made of the right entries in the wrong order"
-    return _wrong_factor(pairs, [t.m for t in failures], tolerance) or _wrong_rows(pairs, tolerance)
+    return _wrong_factor(pairs, failures) or _wrong_rows(pairs, tolerance)
 
 
-def _wrong_factor(pairs: Sequence[tuple[Any, Any]], sizes: Sequence[int], tolerance: float) -> str:
+def _wrong_factor(pairs: Sequence[tuple[Any, Any]], trials: Sequence[Trial]) -> str:
     """The factor by which every result is off, if it is a constant times a power of m."""
+    sizes, key = [trial.case.m for trial in trials], trials[0].key
+    tolerance = key.tolerance
+    counted = "examples" if EXAMPLES & set(key.signature.parameters) else "entries"
     if len(pairs) < 2 or not all(expected.any() for _, expected in pairs):
         return ""
     factors = np.array([np.vdot(a, e) / np.vdot(e, e) for a, e in pairs])
@@ -71,7 +75,7 @@ def _wrong_factor(pairs: Sequence[tuple[Any, Any]], sizes: Sequence[int], tolera
             faults = ["of the wrong sign"] * bool(factors[1] < 0)
             if f"{max(size, 1 / size):.4g}" != "1":
                 amount = f"{max(size, 1 / size):.4g} times too {'large' if size > 1 else 'small'}"
-                faults.append(f"{amount} with {sizes[1]} examples" if power else amount)
+                faults.append(f"{amount} with {sizes[1]} {counted}" if power else amount)
             return " and ".join(faults)
     return ""
 
@@ -85,13 +89,23 @@ def _wrong_rows(pairs: Sequence[tuple[Any, Any]], tolerance: float) -> str:
     return "wrong"
 
 
-def show_failure(trial: Trial) -> str:
-    """The arguments of a trial, and the expected and actual values of its first wrong part."""
-    values = trial.named(trial.call)
-    for name in [name for name in trial.actual if not trial.is_right(name)][:1]:
-        values |= {f"expected {name}": trial.expected[name], f"your {name}": trial.actual[name]}
-    lines = (_assignment(name, value) for name, value in _unpacked(values).items())
-    return "The smallest input on which it failed:\n\n" + quoted("\n".join(lines), limit=None)
+def show_failure(trial: Trial, room: int) -> str:
+    """A trial's arguments and its first wrong part, or as much of that as fits in `room` lines."""
+    given = _unpacked(trial.key.questions.named(trial.case.call))
+    for name in [name for name in trial.wrong if name in trial.actual][:1]:
+        expected, actual = trial.expected[name], trial.actual[name]
+        versions = [(given, name, expected, actual)]
+        if expected.ndim and actual.shape == expected.shape:
+            index = np.argwhere(~entries_agree(actual, expected, trial.key.tolerance))[0]
+            entry = f"{name}{index.tolist()}", expected[*index], actual[*index]
+            versions += [(given, *entry), ({}, *entry)]
+        for arguments, part, right, wrong in versions:
+            values = arguments | {f"expected {part}": right, f"your {part}": wrong}
+            listing = "\n".join(_assignment(*item) for item in values.items())
+            if listing.count("\n") + 3 <= room:
+                start = "A small input on which it fails" if arguments else "On one of the inputs"
+                return f"{start}:\n\n{textwrap.indent(listing, '    ')}"
+    return ""
 
 
 def _unpacked(values: Mapping[str, Any]) -> dict[str, Any]:
@@ -109,48 +123,40 @@ def _unpacked(values: Mapping[str, Any]) -> dict[str, Any]:
 
 def _assignment(name: str, value: Any) -> str:
     start = f"{name} = "
-    if isinstance(value, np.ndarray):
-        with np.printoptions(precision=6, suppress=True, threshold=60, edgeitems=2):
-            return start + np.array2string(value, separator=", ", prefix=start).replace(
-                "\n\n", "\n"
-            )
     if callable(value):
         return start + (inspect.getdoc(value) or "a function").splitlines()[0]
-    return start + str(value)
+    if not isinstance(value, np.ndarray | np.number | float):
+        return start + str(getattr(value, "name", value))[:WIDTH]
+    digits: Any = {"float_kind": lambda number: f"{number + 0:.7g}"}
+    text = np.array2string(np.asarray(value), WIDTH, separator=", ", formatter=digits, prefix=start)
+    one_line = " ".join(text.split())
+    return start + (one_line if len(start + one_line) <= WIDTH else text.replace("\n\n", "\n"))
 
 
-def describe_error(function: Function, trial: Trial) -> str:
-    """The exception, the learner's line that raised it, and the shapes that were passed in."""
-    error = trial.attempt.error
-    text = f"it raised {type(error).__name__}"
-    if place := own_frames(function, error)[-1:]:
-        frame, number = place[0]
-        line = linecache.getline(frame.f_code.co_filename, number, frame.f_globals).strip()
-        text += f" at line {number}, in {frame.f_code.co_name}"
-    else:
-        line = ""
-    shapes = [
-        f"{name} of shape {value.shape}"
-        for name, value in _unpacked(trial.named(trial.call)).items()
-        if isinstance(value, np.ndarray)
-    ]
-    quotation = "\n".join([line, *traceback.format_exception_only(error)])
-    given = f"\n\nIt was given {listed(shapes)}." if shapes else ""
-    return f"{text}.\n\n{quoted(quotation)}{given}"
+def describe_error(trial: Trial) -> str:
+    """The exception's own words, less any advice that misleads."""
+    text = "".join(traceback.format_exception_only(trial.outcome.error))
+    for name, value in trial.key.questions.named(trial.case.call).items():
+        if inspect.isfunction(value):  # the learner knows it by the name of the argument
+            text = text.replace(f"{value.__qualname__}()", f"{name}()")
+    return text.replace("Use a.any() or a.all()", "")
 
 
-def own_frames(function: Function, error: BaseException | None) -> list[tuple[FrameType, int]]:
-    """The steps of a traceback that lie in the learner's notebook or module, outermost first."""
+def describe_arguments(trial: Trial) -> str:
+    """The shapes that were passed in."""
+    arguments = _unpacked(trial.key.questions.named(trial.case.call)).items()
+    shapes = [f"{name} of shape {v.shape}" for name, v in arguments if isinstance(v, np.ndarray)]
+    return f"It was given {listed(shapes)}." if shapes else ""
+
+
+def own_frames(error: BaseException | None) -> list[tuple[FrameType, int]]:
+    """The steps of a traceback that lie in the learner's notebook or files, outermost first."""
     steps = traceback.walk_tb(error.__traceback__ if error else None)
-    return [step for step in steps if step[0].f_globals is namespace_of(function)]
+    return [step for step in steps if is_own(step[0].f_code.co_filename)]
 
 
-def namespace_of(function: Function) -> dict[str, Any]:
-    return getattr(inspect.unwrap(function), "__globals__", {})
-
-
-def quoted(text: str, limit: int | None = LONGEST_QUOTATION) -> str:
-    """Text as one indented paragraph, cut short at the limit."""
-    if limit and len(text) > limit:
-        text = text[:limit] + " ..."
-    return textwrap.indent("\n".join(filter(str.strip, text.splitlines())), "    ")
+def quoted(text: str, lines: int = 3) -> str:
+    """The start of a text, as one indented paragraph."""
+    kept = [line for line in text[:400].splitlines() if line.strip()]
+    cut_short = len(text) > 400 or len(kept) > lines
+    return textwrap.indent("\n".join(kept[:lines]), "    ") + " ..." * cut_short

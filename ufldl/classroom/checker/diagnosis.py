@@ -1,41 +1,32 @@
-"""Running a function through an exercise's trials, and saying what is wrong with it."""
+"""The verdict: the first thing that is wrong with a function, from its behaviour alone."""
 
-import hashlib
-import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import groupby
+from typing import Any
 
-import numpy as np
-
-from ufldl.classroom.checker.describing import (
-    describe_error,
-    describe_results,
-    listed,
-    own_frames,
-    show_failure,
+from ufldl.classroom.checker.attempt import (
+    Outcome,
+    attempt,
+    loops_over_examples,
+    shortcut_to_the_gradient,
 )
-from ufldl.classroom.checker.recognising import recognise
-from ufldl.classroom.checker.results import FormError, agree, parts_agree
-from ufldl.classroom.checker.trial import Trial, quietly
-from ufldl.classroom.checker.watching import count_lines
-from ufldl.classroom.exercise import Call, EdgeCase, Exercise, Function, Inputs
-
-SIZES = (4, 7, 11, 13)
-"""The numbers of examples in the ordinary trials. Edge cases get the middle two."""
-
-FEW, MANY = 17, 273
-"""The numbers of examples at which the lines that a vectorized function runs are counted."""
+from ufldl.classroom.checker.cases import AnswerKey
+from ufldl.classroom.checker.describing import describe_results, listed, own_frames
+from ufldl.classroom.checker.results import FormError, agree
+from ufldl.classroom.checker.trial import Trial, is_right
+from ufldl.classroom.exercise import Function
 
 
 @dataclass(frozen=True)
 class Finding:
-    """A mistake's id, what was seen, the likely cause, and any values that back it up."""
+    """A mistake's id, what was seen, the likely cause, and the trials that showed it."""
 
     mistake: str
     seen: str
     cause: str = ""
-    evidence: str = ""
+    trials: Sequence[Trial] = ()
 
 
 @dataclass(frozen=True)
@@ -46,51 +37,75 @@ class Diagnosis:
     finding: Finding | None
 
 
-def diagnose(function: Function, exercise: Exercise, seed: object) -> Diagnosis:
-    """Try the function on the inputs that this seed gives: ordinary, then awkward, then many."""
-
-    def run(inputs: Inputs, sizes: Sequence[int]) -> list[Trial]:
-        return [Trial(function, exercise, draw(inputs, (seed, m), m), m) for m in sizes]
-
-    trials = run(exercise.inputs, SIZES)
-    finding = _misconduct(function, trials) or _wrong_results(function, trials)
-    for edge in exercise.edge_cases:
-        if not finding:
-            awkward = run(edge.inputs, SIZES[1:3])
-            finding = _misconduct(function, awkward) or _wrong_at_edge(function, edge, awkward)
-            trials += awkward
-    if exercise.vectorized and not finding:
-        finding = _loop_over_examples(function, exercise, seed)
-    return Diagnosis(trials, finding)
+def diagnose(function: Function, key: AnswerKey) -> Diagnosis:
+    """Run the function on the key's cases, until one kind of case shows a fault."""
+    questions = key.questions
+    return _judge(
+        key,
+        (attempt(function, call, questions, key.solutions) for call in questions.calls),
+        partial(loops_over_examples, function, questions),
+        partial(shortcut_to_the_gradient, function, questions),
+    )
 
 
-def draw(inputs: Inputs, seed: object, m: int) -> Call:
-    """The arguments for m examples. Hashing the seed keeps it from being worked out from them."""
-    entropy = int.from_bytes(hashlib.sha256(repr(seed).encode()).digest())
-    return Call.of(inputs(np.random.default_rng(entropy), m))
+def verdict(key: AnswerKey, observed: Mapping[str, Any]) -> str | None:
+    """The id of what is wrong, or None, from what `observe` saw of the key's questions."""
+    outcomes = [Outcome(**outcome) for outcome in observed["outcomes"]]
+    if len(outcomes) != len(key.cases):
+        raise ValueError(f"There are {len(outcomes)} outcomes for {len(key.cases)} cases.")
+    finding = _judge(key, outcomes, lambda: observed["loops"], lambda: observed["shortcut"]).finding
+    return finding.mistake if finding else None
 
 
-def _misconduct(function: Function, trials: Sequence[Trial]) -> Finding | None:
+def _judge(
+    key: AnswerKey,
+    outcomes: Iterable[Outcome],
+    loops: Callable[[], bool],
+    shortcut: Callable[[], str],
+) -> Diagnosis:
+    """The ordinary cases, then each awkward kind, and last the way in which the work is done."""
+    trials: list[Trial] = []
+    outcomes = iter(outcomes)
+    for _, cases in groupby(key.cases, lambda case: case.edge):
+        batch = [Trial(key, case, next(outcomes)) for case in cases]
+        trials += batch
+        if finding := _misconduct(batch) or _wrong_results(batch):
+            return Diagnosis(trials, Finding(finding.mistake, finding.seen, finding.cause, batch))
+    if method := shortcut():
+        seen = f"the values are right, but it gets the gradient by {method}."
+        cause = "That is how to check a gradient. Here, derive its formula and write that as code."
+        return Diagnosis(trials, Finding("not-derived", seen, cause))
+    if loops():
+        seen = "the values are right, but the more examples it gets, the more lines it runs."
+        cause = (
+            "Replace the loop over examples by operations on whole arrays. Comprehensions, "
+            "np.vectorize and np.apply_along_axis are loops too, and so is one in a helper."
+        )
+        return Diagnosis(trials, Finding("not-vectorized", seen, cause))
+    return Diagnosis(trials, None)
+
+
+def _misconduct(trials: Sequence[Trial]) -> Finding | None:
     """What is wrong whatever the values are."""
     for trial in trials:
-        if solutions := trial.solutions_called:
+        if solution := trial.outcome.borrowed:
             return Finding(
                 "uses-reference",
-                f"it runs the course's own solution, {solutions[0].__name__}.",
+                f"it runs the course's own solution, {solution}.",
                 "Write the function yourself, and make sure that no import has replaced yours.",
             )
     for trial in trials:
-        if isinstance(trial.attempt.error, NotImplementedError):
-            names = [frame.f_code.co_name for frame, _ in own_frames(function, trial.attempt.error)]
+        if trial.outcome.raised == "NotImplementedError":
+            names = [frame.f_code.co_name for frame, _ in own_frames(trial.outcome.error)]
             if len(set(names)) > 1:
                 return Finding(
                     "not-implemented", f"it calls {names[-1]}, which is not written yet."
                 )
             return Finding("not-implemented", "not written yet. Your turn!")
-    if all(not trial.attempt.error and _is_blank(trial.attempt.result) for trial in trials):
+    if all(not trial.outcome.raised and _is_blank(trial.outcome.result) for trial in trials):
         return Finding("not-implemented", "it returns nothing.", "Is the return statement missing?")
     for trial in trials:
-        if changed := trial.changed_arguments:
+        if changed := trial.outcome.changed:
             return Finding(
                 "mutates-input",
                 f"it changes the caller's {listed(changed)}.",
@@ -105,39 +120,22 @@ def _is_blank(result: object) -> bool:
     return all(value is None or value is ... for value in values)
 
 
-def _wrong_results(function: Function, trials: Sequence[Trial]) -> Finding | None:
+def _wrong_results(trials: Sequence[Trial]) -> Finding | None:
     if all(trial.passed for trial in trials):
         return None
-    plain = _plain_finding(function, trials)
-    mistakes = recognise(function, trials)
-    if not mistakes:
+    plain, edge = _plain_finding(trials), trials[0].case.edge
+    if not edge:
         return plain
-    named = [mistake.id for mistake in mistakes if mistake.id != "unknown"]
-    causes = [mistake.cause for mistake in mistakes]
-    cause = "\n".join(
-        ["Two mistakes together would give exactly this."] * (len(causes) - 1) + causes
-    )
-    if named:
-        return Finding(named[0], plain.seen, cause)
-    return Finding(plain.mistake, plain.seen, cause, plain.evidence)
-
-
-def _wrong_at_edge(function: Function, edge: EdgeCase, trials: Sequence[Trial]) -> Finding | None:
-    if all(trial.passed for trial in trials):
-        return None
-    plain = _plain_finding(function, trials)
     seen = f"it is right on ordinary inputs, but not {edge.when}. There {plain.seen}"
-    if edge.mistake:
-        return Finding(edge.mistake, seen, edge.cause)
-    return Finding(plain.mistake, seen, edge.cause or plain.cause, plain.evidence)
+    return Finding(edge.mistake or plain.mistake, seen, edge.cause or plain.cause)
 
 
-def _plain_finding(function: Function, trials: Sequence[Trial]) -> Finding:
+def _plain_finding(trials: Sequence[Trial]) -> Finding:
     """What can be said of failed trials without knowing the exercise."""
     failures = [trial for trial in trials if not trial.passed]
     for trial in failures:
-        if trial.attempt.error:
-            return Finding("raises", describe_error(function, trial))
+        if trial.outcome.raised:
+            return Finding("raises", f"it raised {trial.outcome.raised}.")
     for trial in failures:
         if _is_swapped(trial):
             return Finding("return-form", "it returns its two values in the wrong order.")
@@ -147,22 +145,22 @@ def _plain_finding(function: Function, trials: Sequence[Trial]) -> Finding:
     for name in failures[0].expected:
         if finding := _wrong_shape(name, trials, seen):
             return finding
-    return Finding("unknown", seen, evidence=show_failure(failures[0]))
+    return Finding("unknown", seen)
 
 
 def _is_swapped(trial: Trial) -> bool:
     """Whether a pair of values would be right, or have its number in place, if it were reversed."""
-    result, answer = trial.attempt.result, trial.answer
+    result, answer = trial.outcome.result, trial.case.answer
     if not (isinstance(answer, tuple) and isinstance(result, tuple | list) and len(result) == 2):
         return False
     try:
-        swapped = trial.take_apart(result[::-1])
+        swapped = trial.key.take_apart(result[::-1], trial.case)
     except FormError:
         return False
     is_number = {name: array.ndim == 0 for name, array in trial.expected.items()}
     if len(set(is_number.values())) == 2:
         return is_number == {name: array.ndim == 0 for name, array in swapped.items()}
-    return parts_agree(swapped, trial.expected, trial.exercise.tolerance)
+    return is_right(trial.key, trial.case, result[::-1])
 
 
 def _wrong_shape(name: str, trials: Sequence[Trial], seen: str) -> Finding | None:
@@ -171,30 +169,9 @@ def _wrong_shape(name: str, trials: Sequence[Trial], seen: str) -> Finding | Non
     pairs = [(trial.actual[name], trial.expected[name]) for trial in trials]
     if all(actual.shape == expected.shape for actual, expected in pairs):
         return None
-    tolerance = trials[0].exercise.tolerance
+    tolerance = trials[0].key.tolerance
     if all(agree(actual.T, expected, tolerance) for actual, expected in pairs):
         return Finding("shape", seen, "Its entries are right, but it is transposed.")
     if all(agree(actual.ravel(), expected.ravel(), tolerance) for actual, expected in pairs):
         return Finding("shape", seen, "Its entries are right: only the shape needs to change.")
-    return Finding("shape", seen, "Print the shape at each step, to find where it goes astray.")
-
-
-def _loop_over_examples(function: Function, exercise: Exercise, seed: object) -> Finding | None:
-    """A loop over the examples runs at least one more line for each example added."""
-
-    def lines(m: int, limit: float) -> int:
-        call = draw(exercise.inputs, seed, m)  # one seed, so that only m differs
-        # Printing a whole array is a loop in NumPy, but not one of the learner's.
-        with quietly(), np.printoptions(threshold=0, edgeitems=1):
-            return count_lines(partial(call.to, function), limit)
-
-    limit = lines(FEW, math.inf) + 0.9 * (MANY - FEW)
-    # Twice, because an import or the garbage collector can run many lines once.
-    if lines(MANY, limit) < limit or lines(MANY, limit) < limit:
-        return None
-    return Finding(
-        "not-vectorized",
-        "the values are right, but the more examples it gets, the more lines it runs.",
-        "Replace the loop over examples by operations on whole arrays. Comprehensions, "
-        "np.vectorize and np.apply_along_axis are loops too, and so is one in a helper.",
-    )
+    return Finding("shape", seen)

@@ -1,76 +1,51 @@
-"""Finding the known mistake, or pair of mistakes, that accounts for every trial."""
+"""Finding the listed mistake, or pair of mistakes, that accounts for every ordinary trial."""
 
 from collections.abc import Sequence
-from copy import deepcopy
-from functools import partial
-from itertools import permutations
+from itertools import combinations
 
-from ufldl.classroom.checker.results import FormError, Parts, agree, parts_agree
-from ufldl.classroom.checker.trial import Attempt, Trial, quietly
-from ufldl.classroom.exercise import Call, Function, Mistake
+from ufldl.classroom.checker.attempt import attempt
+from ufldl.classroom.checker.cases import Imitation
+from ufldl.classroom.checker.results import Parts, agree
+from ufldl.classroom.checker.trial import Trial
+from ufldl.classroom.exercise import Function
 
 
-def recognise(function: Function, trials: Sequence[Trial]) -> Sequence[Mistake]:
+def recognise(function: Function, trials: Sequence[Trial]) -> Sequence[Imitation]:
     """The mistakes whose imitation matches the function, best evidence first; or none."""
-    mistakes = trials[0].exercise.mistakes
-    direct = [mistake for mistake in mistakes if not mistake.probe]
-    # Only a match of the whole result is evidence enough for two mistakes at once.
-    whole = [m for m in direct if len(_imitation([m], trials[0])) == len(trials[0].expected)]
-    candidates = [
-        *([mistake] for mistake in whole),
-        *(pair for pair in permutations(whole, 2) if pair[0].id != pair[1].id),
-        *([mistake] for mistake in direct if mistake not in whole),
+    key, expected = trials[0].key, [trial.expected for trial in trials]
+    actual, parts = [trial.actual for trial in trials], set(trials[0].expected)
+
+    def matched(imitation: Imitation, results: Sequence[Parts]) -> set[str]:
+        """The parts in which these results are what the imitation gives."""
+        return {
+            name
+            for name in imitation.results[0]
+            if all(
+                name in result and agree(result[name], imitated[name], key.tolerance)
+                for result, imitated in zip(results, imitation.results, strict=True)
+            )
+        }
+
+    # Each mistake that spoils some parts in just the way that the function spoils them.
+    spoils = [
+        (imitation, spoilt)
+        for imitation in key.imitations
+        if not imitation.probes
+        and (spoilt := set(imitation.results[0]) - matched(imitation, expected))
+        and spoilt <= matched(imitation, actual)
     ]
-    for candidate in candidates:
-        if _accounts_for(candidate, trials) and not _one_hides_the_other(candidate, trials[-1]):
-            return candidate
-    for mistake in mistakes:
-        if mistake.probe and all(_shows_on_probe(function, mistake, trial) for trial in trials):
-            return [mistake]
+    wrong = parts & {name for trial in trials for name in trial.wrong}
+    for count in (1, 2):
+        for chosen in combinations(spoils, count):
+            if sorted(name for _, spoilt in chosen for name in spoilt) == sorted(wrong):
+                return [imitation for imitation, _ in chosen]
+    for imitation in key.imitations:
+        given = set(imitation.results[0])
+        if imitation.probes:
+            outcomes = (attempt(function, probe, key.questions) for probe in imitation.probes)
+            probed = [Trial(key, t.case, o).actual for t, o in zip(trials, outcomes, strict=True)]
+            if matched(imitation, probed) == given:
+                return [imitation]
+        elif given < parts and any(imitation is other for other, _ in spoils):
+            return [imitation]
     return []
-
-
-def _accounts_for(mistakes: Sequence[Mistake], trials: Sequence[Trial]) -> bool:
-    shows = False
-    for trial in trials:
-        imitation, tolerance = _imitation(mistakes, trial), trial.exercise.tolerance
-        if not imitation or not parts_agree(trial.actual, imitation, tolerance):
-            return False
-        shows = shows or not parts_agree(trial.expected, imitation, tolerance)
-    return shows
-
-
-def _one_hides_the_other(mistakes: Sequence[Mistake], trial: Trial) -> bool:
-    """Whether one of a pair leaves no trace on a part that it would change by itself."""
-    if len(mistakes) != 2:
-        return False
-    both, tolerance = _imitation(mistakes, trial), trial.exercise.tolerance
-    return any(
-        agree(other[name], both[name], tolerance) and not agree(one[name], expected, tolerance)
-        for one, other in permutations(_imitation([mistake], trial) for mistake in mistakes)
-        for name, expected in trial.expected.items()
-        if name in one and name in other and name in both
-    )
-
-
-def _shows_on_probe(function: Function, mistake: Mistake, trial: Trial) -> bool:
-    assert mistake.probe
-    attempt = Attempt(function, Call.of(deepcopy(trial.call).to(mistake.probe)))
-    try:
-        actual = trial.take_apart(attempt.result)
-    except FormError:
-        return False
-    imitation = _imitation([mistake], trial)
-    return bool(imitation) and parts_agree(actual, imitation, trial.exercise.tolerance)
-
-
-def _imitation(mistakes: Sequence[Mistake], trial: Trial) -> Parts:
-    """What a function with these mistakes would return, or nothing if it could not run."""
-    function = trial.exercise.reference
-    for mistake in mistakes:
-        function = partial(mistake.imitate, function)
-    try:
-        with quietly():
-            return trial.take_apart(deepcopy(trial.call).to(function))
-    except Exception:  # one mistake may leave arguments or results that another cannot take
-        return {}

@@ -13,6 +13,8 @@ class Report:
     mistake: str | None
     message: str
     hints: Sequence[str] = ()
+    lines: Sequence[int] = ()  # up to three at fault, numbered as a traceback would number them
+    repair: str = ""  # the exact edit, if one was found; it is also the last of the hints
 
     @property
     def passed(self) -> bool:
@@ -40,7 +42,8 @@ class Report:
             for text in self.message.split("\n\n")
         )
         hints = "".join(
-            f"<details><summary>Hint {number}</summary>{escape(hint)}</details>"
+            f"<details><summary>{'The exact edit' if hint == self.repair else f'Hint {number}'}"
+            f'</summary><div style="white-space:pre-wrap">{escape(hint)}</div></details>'
             for number, hint in enumerate(self.hints, 1)
         )
         return (

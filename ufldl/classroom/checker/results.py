@@ -41,6 +41,8 @@ def _parts(value: Any, like: Any, name: str) -> Parts:
         return {name: np.array(value, dtype=object)}
     if numbers is None or (isinstance(value, tuple) and numbers.shape != np.shape(like)):
         raise FormError(f"the {name} is {_kind(value)}, but should be {_kind(like)}")
+    if name == "cost" and numbers.size == np.size(like) == 1:  # as the optimisers accept it
+        return {name: numbers.reshape(np.shape(like))}
     return {name: numbers}
 
 
@@ -75,23 +77,18 @@ def shape_in_words(array: Any) -> str:
     return f"an array of shape {array.shape}" if array.ndim else "a single number"
 
 
-def entries_agree(actual: Any, expected: Any, tolerance: float) -> Any:
+def entries_agree(actual: Any, expected: Any, tolerance: float, noise: float = 0) -> Any:
     """Which entries of two arrays of one shape are equal, but for rounding."""
     if expected.dtype == object:
         return np.asarray(actual == expected)
     # An entry that is near zero by cancellation carries the rounding of its larger neighbours.
     size = np.abs(expected[np.isfinite(expected)]).max(initial=0)
-    slack = max(tolerance * min(size, 1) / 10, 1e-14)
+    slack = max(tolerance * min(size, 1) / 10, 1e-14, noise * max(size, 1))
     return np.isclose(actual, expected, rtol=tolerance, atol=slack, equal_nan=True)
 
 
-def agree(actual: Any, expected: Any, tolerance: float) -> bool:
+def agree(actual: Any, expected: Any, tolerance: float, noise: float = 0) -> bool:
     """Whether two arrays have the same shape and, but for rounding, the same entries."""
-    return actual.shape == expected.shape and bool(entries_agree(actual, expected, tolerance).all())
-
-
-def parts_agree(actual: Parts, expected: Parts, tolerance: float) -> bool:
-    """Whether every expected part is there, and agrees."""
-    return all(
-        name in actual and agree(actual[name], expected[name], tolerance) for name in expected
+    return actual.shape == expected.shape and bool(
+        entries_agree(actual, expected, tolerance, noise).all()
     )

@@ -1,14 +1,32 @@
 """Watching a learner's function run: what it calls, and how many lines it takes."""
 
 import inspect
+import os
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import cache
+from pathlib import Path
 from types import CodeType, FrameType
 from typing import Any
 
+import numpy as np
+
 from ufldl.classroom.exercise import Function
+
+LIBRARIES = (
+    str(Path(__file__).parents[2]) + os.sep,
+    str(Path(np.__file__).parents[1]) + os.sep,
+    str(Path(os.__file__).parent) + os.sep,
+    "<frozen",
+)
+
+
+@cache
+def is_own(filename: str) -> bool:
+    """Whether code from this file is the learner's, and not Python's or a library's."""
+    return not filename.startswith(LIBRARIES) and "site-packages" not in filename
 
 
 class LineLimitReached(BaseException):
@@ -23,7 +41,7 @@ def recording_calls() -> Iterator[dict[int, CodeType]]:
     def record(frame: FrameType, event: str, argument: Any) -> None:
         called[id(frame.f_code)] = frame.f_code
 
-    with _tracing(record):
+    with tracing(record):
         yield called
 
 
@@ -38,12 +56,30 @@ def count_lines(run: Callable[[], object], limit: float) -> int:
             raise LineLimitReached
         return count
 
-    with suppress(LineLimitReached, Exception, SystemExit), _tracing(count):
+    with suppress(LineLimitReached, Exception, SystemExit), tracing(count):
         run()
     return lines
 
 
-def was_called(function: Function, called: dict[int, CodeType]) -> bool:
+def values_on_the_way(run: Callable[[], object], most: int = 400) -> list[Any]:
+    """The first distinct arrays of floats that any function holds or returns during run()."""
+    values: dict[tuple[Any, bytes], Any] = {}
+
+    def look(frame: FrameType, event: str, returned: Any) -> Any:
+        for value in (*frame.f_locals.values(), returned):
+            if isinstance(value, float) or (isinstance(value, np.ndarray) and value.dtype == float):
+                array = np.array(value)
+                values.setdefault((array.shape, array.tobytes()), array)
+        if len(values) >= most:
+            raise LineLimitReached
+        return look
+
+    with suppress(LineLimitReached), tracing(look):
+        run()
+    return list(values.values())
+
+
+def was_called(function: Function, called: Mapping[int, CodeType]) -> bool:
     """Whether this very function ran, under any name or wrapper. A copy of its text is not it."""
     own = getattr(inspect.unwrap(function), "__code__", None)
     return any(
@@ -52,7 +88,8 @@ def was_called(function: Function, called: dict[int, CodeType]) -> bool:
 
 
 @contextmanager
-def _tracing(tracer: Any) -> Iterator[None]:
+def tracing(tracer: Any) -> Iterator[None]:
+    """Have Python report to the tracer inside the block, on any thread that it starts too."""
     before, before_on_threads = sys.gettrace(), threading.gettrace()  # a debugger's, perhaps
     threading.settrace(tracer)
     sys.settrace(tracer)

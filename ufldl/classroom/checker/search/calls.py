@@ -1,0 +1,366 @@
+"""Slips in calls and in the nesting of operations, which no one pattern could describe."""
+
+import ast
+import difflib
+from collections.abc import Iterator
+from functools import partial
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from ufldl.classroom.checker.search.inspecting import UNKNOWN, Run
+from ufldl.classroom.checker.search.patterns import UNUSED_BONUS, axes, is_quantity
+from ufldl.classroom.checker.search.program import Edit, Node, Slip, altered, named
+
+FAMILIES = [
+    ("sum mean", "A sum and a mean differ by the number of terms, and {it} is the wrong one here."),
+    (
+        "max maximum",
+        "np.max finds the largest entry of one array, and its second argument is an "
+        "axis. Comparing entry by entry is another function.",
+    ),
+    (
+        "min minimum",
+        "np.min finds the smallest entry of one array, and its second argument is an "
+        "axis. Comparing entry by entry is another function.",
+    ),
+    ("std var", "The variance is the square of the standard deviation. Which is needed here?"),
+    ("log log2 log10 log1p", "{it} is not the logarithm that the formula has."),
+    ("tile repeat", "np.tile repeats a whole array, and np.repeat each entry in turn."),
+    ("hstack vstack column_stack concatenate stack", "{it} joins the arrays along the wrong axis."),
+    ("zeros ones empty", "{it} starts the array with the wrong values."),
+    ("zeros_like ones_like empty_like", "{it} starts the array with the wrong values."),
+    *(
+        (names, "{it} is not the function that this step needs.")
+        for names in (
+            "sum mean max min prod cumsum",
+            "max argmax",
+            "min argmin",
+            "argmax argmin",
+            "sort argsort",
+            "maximum minimum",
+            "exp log sqrt square abs sign tanh",
+            "dot outer multiply",
+            "any all",
+            "floor ceil round",
+            "function slope",
+            "append extend",
+            "keys values items",
+            "shape size",
+            "reshape transpose",
+            "convolve2d correlate2d",
+            "zeros zeros_like",
+            "ones ones_like",
+        )
+    ),
+]
+REDUCTIONS = {"sum", "mean", "max", "min", "std", "var", "argmax", "argmin", "norm", "prod", "amax"}
+ALONG_AN_AXIS = REDUCTIONS | {
+    "cumsum",
+    "concatenate",
+    "stack",
+    "repeat",
+    "append",
+    "insert",
+    "sort",
+}
+ALONG_AN_AXIS |= {"logsumexp", "softmax", "log_softmax", "flip", "delete"}
+
+ONE_NUMBER = Slip(
+    "wrong-function",
+    "{it} is made for single numbers and lists. NumPy has its own, which works on whole arrays.",
+)
+UNKNOWN_NAME = Slip("wrong-variable", "Nothing is called {it} here. Is it misspelt, or NumPy's?")
+WRONG_AXIS = Slip(
+    "axis",
+    "{it} works along the wrong axis. The axis that you name is the one that "
+    "is used up: 0 runs down the rows, and 1 along each row.",
+)
+NO_AXIS = Slip(
+    "axis",
+    "With no axis, {it} works on the whole array at once, not on each row or column by itself.",
+)
+NO_NEED_OF_AXIS = Slip("axis", "{it} works along one axis, where all the entries are wanted.")
+LOST_AXIS = Slip(
+    "axis",
+    "{it} drops the axis that it works along, so its result no longer lines up "
+    "with the array: NumPy matches shapes from the right.",
+)
+KEPT_AXIS = Slip("axis", "{it} keeps an axis of length 1 that is not wanted here.")
+OPTION = Slip(
+    "argument", "An option of {it} is wrong, or is left at a default that does not suit.", True
+)
+NOT_A_TUPLE = Slip(
+    "argument",
+    "{function} takes these as one argument, in brackets of their own. "
+    "Its second argument means something else.",
+)
+NOT_PASSED = Slip("argument", "{it} is not handed all that it needs: an argument is not passed on.")
+NOT_UNPACKED = Slip("argument", "{it} is passed as one argument, but it holds several.")
+TOO_MANY = Slip("argument", "{it} is given an argument that does not belong there.")
+NOT_CALLED = Slip(
+    "wrong-function", "{it} is the function itself. Without brackets it is not called."
+)
+PAIR = Slip("index", "{it} is several values in a tuple, and only one of them belongs here.")
+EXCHANGED = Slip("order", "Two things in {it} are in each other's places.")
+EXTRA_CALL = Slip(
+    "extra-step",
+    "{function} does not belong here: it changes a value that was already what this step needs.",
+    True,
+)
+WRONG_KEY = Slip("index", "{it} picks the wrong one.")
+SUBSCRIPTS = Slip("axis", "The letters in {it} pair up or keep the wrong axes.")
+BRACKETS = Slip(
+    "brackets",
+    "The operations in {it} are grouped wrongly. Python does `**` first, "
+    "then `*` and `/`, then `+` and `-`. Are brackets missing, or in the wrong place?",
+)
+NESTING = Slip(
+    "brackets",
+    "The right operations are done in the wrong order in {it}. Check what "
+    "belongs inside the brackets, and what comes after them.",
+)
+WHOLE_OR_EACH = Slip("brackets", "{function} of a sum is not the sum of {function} of each term.")
+
+
+def _edit(slip: Slip, cost: float, node: Node, new: Any, tag: object = None, **names: Any) -> Edit:
+    return Edit(slip, cost, node, {node: lambda _: new}, names, likeness=tag and (slip, tag))
+
+
+def _numpy(name: str) -> Node:
+    return ast.Attribute(named("np"), name, ast.Load())
+
+
+def _calls(run: Run) -> Iterator[tuple[Node, str]]:
+    """Each call that began to run, and the last part of its function's name."""
+    for node in run.reached:
+        if isinstance(node, ast.Call):
+            yield node, getattr(node.func, "attr", getattr(node.func, "id", ""))
+
+
+def other_functions(run: Run) -> Iterator[Edit]:
+    """Another function of the same family, or NumPy's in place of Python's."""
+    for node in run.reached:
+        name = getattr(node, "attr", getattr(node, "id", ""))
+        is_bare = isinstance(node, ast.Name) and name not in run.scope(node)
+        if is_bare and run.value(node) is UNKNOWN:
+            for near in difflib.get_close_matches(name, [*run.scope(node), "np"], cutoff=0.5):
+                yield _edit(UNKNOWN_NAME, 0.7, node, named(near), near)
+            if hasattr(np, name):
+                yield _edit(UNKNOWN_NAME, 0.5, node, _numpy(name), "np")
+        elif getattr(run.value(node), "__module__", "") in ("math", "builtins"):
+            own = {"max": ["maximum", "max"], "min": ["minimum", "min"], "len": ["size"]}
+            for other in own.get(name, [name] if hasattr(np, name) else []):
+                cost = 0.5 if run.trial.outcome.raised and name != "len" else 1.8
+                yield _edit(ONE_NUMBER, cost, node, _numpy(other), "np")
+        if isinstance(node, ast.Attribute) or is_bare:
+            tried = {name}
+            for family, cause in FAMILIES:
+                members = family.split()
+                for other in [m for m in members if m not in tried] if name in members else []:
+                    tried.add(other)
+                    new = _numpy(other) if is_bare else altered(node, attr=other)
+                    slip = Slip("wrong-function", cause, vague=name not in ("max", "min", "tile"))
+                    yield _edit(slip, 1.4 if len(members) <= 5 else 2.4, node, new, other)
+
+
+def _with_options(call: Node, **options: Any) -> Node:
+    """The call with these keywords set, or left out where the value is None."""
+    kept = [keyword for keyword in call.keywords if keyword.arg not in options]
+    new = [ast.keyword(k, ast.Constant(v)) for k, v in options.items() if v is not None]
+    return altered(call, keywords=kept + new)
+
+
+def _subject(call: Node, run: Run) -> Node:
+    """What a call works on: the array whose method it is, or else its first argument."""
+    owner = getattr(call.func, "value", None)
+    if is_quantity(run.value(owner)) or isinstance(run.value(owner), np.generic):
+        return owner
+    return call.args[0] if call.args and not isinstance(call.args[0], ast.Starred) else None
+
+
+def other_axes(run: Run) -> Iterator[Edit]:
+    """Another axis, one where there was none, and keeping or dropping it."""
+    for call, name in _calls(run):
+        given = {keyword.arg: keyword.value for keyword in call.keywords}
+        subject = _subject(call, run)
+        if name not in ALONG_AN_AXIS and "axis" not in given:
+            continue
+        plain, before = call, int(subject in call.args)
+        if name in REDUCTIONS - {"norm"} and len(call.args) == before + 1:  # the axis by position
+            given["axis"], plain = call.args[-1], altered(call, args=call.args[:-1])
+        count = axes(run.value(subject)) or 2
+        single = [-1, *range(max(count - 1, 1)), *[count - 1][: count > 1]]
+        several = [axis for n in range(2, count) for axis in combinations(range(count), n)]
+        slip = WRONG_AXIS if "axis" in given else NO_AXIS
+        for axis in (*single, *several):
+            cost = 1.3 + 0.5 * (axis in several)
+            yield _edit(slip, cost, call, _with_options(plain, axis=axis), (axis,))
+            if name in REDUCTIONS | {"logsumexp"} and axis in single:
+                keep = None if "keepdims" in given else True
+                new = _with_options(plain, axis=axis, keepdims=keep)
+                yield _edit(slip, cost + 0.3, call, new, (axis, keep))
+        if "axis" in given:
+            new = _with_options(plain, axis=None, keepdims=None)
+            yield _edit(NO_NEED_OF_AXIS, 1.6, call, new, "none")
+            keep = None if "keepdims" in given else True
+            new = _with_options(call, keepdims=keep)
+            yield _edit(LOST_AXIS if keep else KEPT_AXIS, 1.0, call, new, "keepdims")
+
+
+OPTIONS: dict[str, list[dict[str, Any]]] = {
+    **{name: [{"ddof": 1}] for name in ("std", "var")},
+    **{name: [{"order": "F"}] for name in ("reshape", "ravel", "flatten")},
+    **{name: [{"dtype": "float"}] for name in ("zeros_like", "array", "full", "full_like")},
+    "cov": [{"rowvar": False}, {"bias": True}, {"rowvar": False, "bias": True}],
+    "searchsorted": [{"side": "right"}],
+    "enumerate": [{"start": 1}],
+}
+
+
+def other_arguments(run: Run) -> Iterator[Edit]:
+    """Arguments that are missing, too many, or wrongly packed."""
+    for call, name in _calls(run):
+        args, function = call.args, {"function": call.func}
+        for options in OPTIONS.get(name, []):
+            yield _edit(OPTION, 1.5, call, _with_options(call, **options), str(options))
+        for keyword in call.keywords:
+            if keyword.arg and keyword.arg != "axis":
+                yield _edit(
+                    OPTION, 1.8, call, _with_options(call, **{keyword.arg: None}), keyword.arg
+                )
+        if len(args) > 1:
+            if run.value(call) is UNKNOWN:
+                packed = altered(call, args=[ast.Tuple(args, ast.Load())])
+                yield _edit(NOT_A_TUPLE, 0.6, call, packed, "tuple", **function)
+            yield _edit(TOO_MANY, 2.6, call, altered(call, args=args[:-1]))
+        is_numpy = str(getattr(run.value(call.func), "__module__", "numpy")).startswith("numpy")
+        for variable, value in run.scope(call).items():
+            extra = named(variable)
+            extra = ast.Starred(extra, ast.Load()) if isinstance(value, tuple) else extra
+            if not is_numpy or variable in run.unused:
+                cost = (2.4 if not axes(value) else 3.2) - UNUSED_BONUS * (variable in run.unused)
+                yield _edit(NOT_PASSED, cost, call, altered(call, args=[*args, extra]), variable)
+                if not is_numpy and not axes(value):
+                    keywords = [*call.keywords, ast.keyword(variable, named(variable))]
+                    yield _edit(NOT_PASSED, cost + 0.1, call, altered(call, keywords=keywords))
+        for argument in args:
+            if isinstance(run.value(argument), tuple) and run.value(call) is UNKNOWN:
+                yield _edit(NOT_UNPACKED, 0.8, argument, ast.Starred(argument, ast.Load()), "*")
+        if subject := _subject(call, run):
+            yield _edit(EXTRA_CALL, 2.2, call, subject, name, **function)
+        if isinstance(subject, ast.BinOp) and subject in args and isinstance(subject.op, ast.Add):
+            left, right = (
+                altered(call, args=[s, *args[1:]]) for s in (subject.left, subject.right)
+            )
+            yield _edit(WHOLE_OR_EACH, 2.4, call, ast.BinOp(left, subject.op, right), **function)
+    for node in run.reached:
+        value, parent = run.value(node), run.program.parents[node]
+        if isinstance(node, ast.Attribute) and callable(value) and not isinstance(parent, ast.Call):
+            yield _edit(NOT_CALLED, 0.8, node, ast.Call(node, [], []), "()")
+        if isinstance(node, ast.Call | ast.Name) and isinstance(value, tuple):
+            for index in range(min(len(value), 3)):
+                part = ast.Subscript(node, ast.Constant(index), ast.Load())
+                yield _edit(PAIR, 1.2 + 0.3 * isinstance(node, ast.Name), node, part, (index,))
+
+
+def exchanges(run: Run) -> Iterator[Edit]:
+    """Two arguments, indices or names in each other's places, and slips inside strings."""
+    for node in run.program.parents:
+        if not hasattr(node, "lineno") or run.program.statement(node) not in run.statements:
+            continue
+        field = "args" if isinstance(node, ast.Call) else "elts"
+        items = getattr(node, field, [])
+        orders = [[pair] for pair in combinations(range(len(items)), 2)]
+        if len(items) >= 5:  # a shape that splits both the rows and the columns
+            orders.append([(-1, -2), (-3, -4)])
+        for swaps in orders:
+            new = list(items)
+            for i, j in swaps:
+                new[i], new[j] = new[j], new[i]
+            cost = 1.5 + 0.3 * (abs(i - j) > 1) + 0.3 * (len(items) > 3)
+            yield _edit(EXCHANGED, cost, node, altered(node, **{field: new}), (i, j))
+        if isinstance(node, ast.Constant) and isinstance(node.value, str):
+            yield from _other_strings(node, run)
+
+
+def _other_strings(node: Node, run: Run) -> Iterator[Edit]:
+    text, parent = node.value, run.program.parents[node]
+    if "->" in text:
+        letters = sorted(set(filter(str.isalpha, text)))
+        places = [i for i, letter in enumerate(text) if letter.isalpha()]
+        for i, j in combinations(places, 2):
+            if text[i:j].isalpha():
+                new = text[:i] + text[j] + text[i + 1 : j] + text[i] + text[j + 1 :]
+                yield _edit(SUBSCRIPTS, 1.8, node, ast.Constant(new))
+        for i in places:
+            for letter in ("", *letters):
+                yield _edit(SUBSCRIPTS, 2.8, node, ast.Constant(text[:i] + letter + text[i + 1 :]))
+    elif isinstance(parent, ast.Subscript) and isinstance(held := run.value(parent.value), dict):
+        for key in held:
+            if key != text and isinstance(key, str):
+                yield _edit(WRONG_KEY, 1.6, parent, altered(parent, slice=ast.Constant(key)))
+    elif other := {"F": "C", "C": "F", "left": "right", "right": "left", "full": "valid"}.get(text):
+        yield _edit(OPTION, 1.5, node, ast.Constant(other), other)
+
+
+def regroupings(run: Run) -> Iterator[Edit]:
+    """An operation taken off one part of an expression, and put on a larger or a smaller part."""
+    for node in run.reached:
+        for operand in _operands(node, run):
+            way_down = _path_to(node, operand)
+            for other, between in (*_within(operand, run, []), *_around(node, run)):
+                changes = {node: partial(_follow, way_down), other: partial(_put, node, way_down)}
+                outer = other if other in between else node
+                is_arithmetic = all(
+                    isinstance(n, ast.BinOp | ast.UnaryOp) for n in (node, *between)
+                )
+                cost = 1.0 + 0.3 * len(between) + 0.5 * (operand is getattr(node, "right", None))
+                yield Edit(BRACKETS if is_arithmetic else NESTING, cost, outer, changes)
+
+
+def _operands(node: Node, run: Run) -> list[Node]:
+    match node:
+        case ast.BinOp(left, _, right):
+            return [left, right]
+        case ast.UnaryOp(_, operand) | ast.Attribute(operand, "T"):
+            return [operand]
+        case ast.Call() if subject := _subject(node, run):
+            return [subject]
+    return []
+
+
+def _within(node: Node, run: Run, between: list[Node]) -> Iterator[tuple[Node, list[Node]]]:
+    """The parts of an expression, each with the operations that lie above it."""
+    for operand in _operands(node, run) if len(between) < 4 else []:
+        yield operand, [*between, node]
+        yield from _within(operand, run, [*between, node])
+
+
+def _around(node: Node, run: Run) -> Iterator[tuple[Node, list[Node]]]:
+    """The expressions that a node is an operand of, each with the operations passed on the way."""
+    between: list[Node] = []
+    for above in run.program.ancestors(node):
+        if len(between) < 4 and (between[-1] if between else node) in _operands(above, run):
+            between = [*between, above]
+            yield above, between
+
+
+def _path_to(node: Node, operand: Node) -> str:
+    if isinstance(node, ast.Call):
+        return "args" if operand in node.args else "func"
+    return next(name for name, child in ast.iter_fields(node) if child is operand)
+
+
+def _follow(path: str, node: Node) -> Node:
+    child = getattr(node, path)
+    return child[0] if path == "args" else child.value if path == "func" else child
+
+
+def _put(operation: Node, path: str, operand: Node) -> Node:
+    if path == "args":
+        operand = [operand, *operation.args[1:]]
+    elif path == "func":
+        operand = altered(operation.func, value=operand)
+    return altered(operation, **{path: operand})

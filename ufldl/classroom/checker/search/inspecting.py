@@ -1,0 +1,199 @@
+"""One run of a program, with the value of every expression and the variables around it."""
+
+import ast
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ufldl.classroom.checker.cases import Case
+from ufldl.classroom.checker.describing import own_frames
+from ufldl.classroom.checker.search.bench import Bench, is_real
+from ufldl.classroom.checker.search.program import Node, Program, named
+from ufldl.classroom.checker.trial import Trial
+
+UNKNOWN: Any = object()
+"""The value of an expression that never ran, or that raised."""
+
+
+class Run:
+    """What a program did in one case."""
+
+    def __init__(self, program: Program, bench: Bench, case: Case | None = None) -> None:
+        self.program, self.bench, self.case = program, bench, case or bench.case
+        self.expressions = [n for t in program.trees.values() for n in _expressions(t.body)]
+        self._watched = program.changed({n: _watch(i) for i, n in enumerate(self.expressions)})
+        bench.spent += 25 * len(self.expressions)
+        self.first: dict[Node, Any] = {}  # in the order in which they were worked out
+        self.last: dict[Node, Any] = {}
+        self.counts: Counter[Node] = Counter()
+        self.non_finite: list[Node] = []
+        self._scopes: dict[Node, dict[str, Any]] = {}
+        self._unfinished: list[Node] = []
+        self.trial = bench.trial(self._watched.runnable(_at=self._at, _saw=self._saw), self.case)
+
+    def _at(self, index: int) -> Node:
+        node = self.expressions[index]
+        self._unfinished.append(node)
+        if node not in self._scopes:
+            self._scopes[node] = dict(sys._getframe(1).f_locals)
+        return node
+
+    def _saw(self, node: Node, value: Any) -> Any:
+        while self._unfinished.pop() is not node:
+            pass  # an exception was caught on the way
+        self.counts[node] += 1
+        self.last[node] = value.copy() if isinstance(value, np.ndarray) else value
+        self.first.setdefault(node, self.last[node])
+        if is_real(value) and not np.isfinite(value).all() and node not in self.non_finite:
+            self.non_finite.append(node)
+        return value
+
+    def value(self, node: Node) -> Any:
+        return self.first.get(node, UNKNOWN)
+
+    def with_value(self, node: Node, change: Callable[[Any], Any]) -> Trial:
+        """The run again, with one expression's value changed."""
+        index = self.expressions.index(node)
+        function = self._watched.runnable(_at=int, _saw=lambda i, v: change(v) if i == index else v)
+        return self.bench.trial(function, self.case)
+
+    @cached_property
+    def reached(self) -> list[Node]:
+        """The expressions that began to run."""
+        return list(self._scopes)
+
+    @cached_property
+    def statements(self) -> list[Node]:
+        """The statements that began to run, in that order."""
+        return list(dict.fromkeys(map(self.program.statement, self.reached)))
+
+    def scope(self, node: Node) -> dict[str, Any]:
+        """The local variables when the node first ran, those around a comprehension included."""
+        scope: dict[str, Any] = {}
+        for above in self.program.ancestors(node):
+            inside = [above] if isinstance(above, ast.expr) else ast.iter_child_nodes(above)
+            scope = next((self._scopes[n] for n in inside if n in self._scopes), {}) | scope
+            if isinstance(above, ast.stmt):
+                break
+        return {name: value for name, value in scope.items() if name.isidentifier()}
+
+    @cached_property
+    def unused(self) -> set[str]:
+        """Arguments and variables that nothing reads. A repair often needs one of them."""
+        read = {node.id for node in self.expressions if isinstance(node, ast.Name)}
+        return {name for scope in self._scopes.values() for name in scope} - read - {"_"}
+
+    @cached_property
+    def failure(self) -> Node:
+        """The expression that raised, or else the statement, or None."""
+        for frame, line in own_frames(self.trial.outcome.error)[-1:]:
+            for statement in reversed(self.statements):
+                file = self.program.code_of(statement).co_filename
+                if (
+                    file == frame.f_code.co_filename
+                    and statement.lineno <= line <= statement.end_lineno
+                ):
+                    inner = [n for n in self._unfinished if self.program.statement(n) is statement]
+                    return inner[-1] if inner else statement
+        return None
+
+    @cached_property
+    def quantities(self) -> list[Node]:
+        """The expressions whose floats are stored or returned: the steps of the learner's work."""
+        stored = (part for statement in self.statements for part in stored_by(statement))
+        return [node for node in stored if _holds_floats(self.value(node))]
+
+    @cached_property
+    def influence(self) -> dict[Node, set[str]]:
+        """For each quantity, the parts of the result that change when it is disturbed."""
+        before = self.trial.actual
+        return {
+            node: {
+                name
+                for after in [self.with_value(node, _disturbed).actual]
+                for name in before
+                if name not in after
+                or not np.isfinite(before[name].astype(float)).all()
+                or not np.array_equal(before[name], after[name])
+            }
+            for node in self.quantities
+        }
+
+    def is_right(self, node: Node) -> bool:
+        """Whether the reference has this value too, or this is a row or an entry of one of its."""
+        values = [self.first.get(node), self.last.get(node)]
+        if isinstance(values[0], tuple | dict):
+            values = list(values[0].values() if isinstance(values[0], dict) else values[0])
+        return all(is_real(v) and self._is_a_step(np.squeeze(v), self.counts[node]) for v in values)
+
+    def _is_a_step(self, value: Any, count: int) -> bool:
+        for step in map(np.squeeze, self._steps):
+            for candidate in (step, step.T, *(step if count > 1 and step.ndim else ())):
+                if (
+                    candidate.shape == value.shape
+                    and (np.abs(candidate - value) <= 1e-6 * np.abs(candidate) + 1e-12).all()
+                ):
+                    return True
+        return False
+
+    @cached_property
+    def _steps(self) -> list[Any]:
+        return self.bench.steps
+
+
+def stored_by(statement: Node) -> list[Node]:
+    """The expressions whose values a statement assigns, appends or returns."""
+    match statement:
+        case ast.Expr(ast.Call(ast.Attribute(attr="append"), [value])):
+            return [value]
+        case ast.Assign(value=value) | ast.AugAssign(value=value) | ast.Return(value):
+            return _parts(value) if value else []
+    return []
+
+
+def _parts(node: Node) -> list[Node]:
+    inside = node.elts if isinstance(node, ast.Tuple) else getattr(node, "values", None)
+    is_container = isinstance(node, ast.Tuple | ast.Dict) and inside
+    return [part for item in inside for part in _parts(item)] if is_container else [node]
+
+
+def _holds_floats(value: Any) -> bool:
+    if type(value) in (tuple, list, dict):
+        return any(map(is_real, value.values() if isinstance(value, dict) else value))
+    return is_real(value)
+
+
+def _disturbed(value: Any) -> Any:
+    if type(value) is dict:
+        return {name: _disturbed(item) for name, item in value.items()}
+    if type(value) in (tuple, list):
+        return type(value)(map(_disturbed, value))
+    return 0.9 * value + 0.013 if is_real(value) else value
+
+
+def _expressions(nodes: Any) -> Iterator[Node]:
+    """Those that are read, and that a call could be put around."""
+    for node in nodes:
+        if isinstance(node, ast.pattern | ast.arguments):
+            continue
+        inside = list(ast.iter_child_nodes(node))
+        if isinstance(node, ast.JoinedStr):
+            inside = [part.value for part in node.values if isinstance(part, ast.FormattedValue)]
+        is_fragment = any(isinstance(n, ast.Slice) for n in (node, *getattr(node, "elts", ())))
+        is_read = isinstance(getattr(node, "ctx", ast.Load()), ast.Load)
+        if isinstance(node, ast.expr) and is_read and not is_fragment:
+            yield from () if isinstance(node, ast.Starred) else [node]
+        yield from _expressions(inside)
+
+
+def _watch(index: int) -> Callable[[Node], Node]:
+    def watched(node: Node) -> Node:
+        return ast.Call(
+            named("_saw"), [ast.Call(named("_at"), [ast.Constant(index)], []), node], []
+        )
+
+    return watched

@@ -1,0 +1,175 @@
+"""Where a program goes astray when no small edit repairs it, judged from its values."""
+
+import ast
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ufldl.classroom.checker.cases import Case
+from ufldl.classroom.checker.describing import listed
+from ufldl.classroom.checker.search.bench import Bench, is_real, likeness, right_parts
+from ufldl.classroom.checker.search.inspecting import Run, stored_by
+from ufldl.classroom.checker.search.program import Node, Program, brief
+
+
+@dataclass(frozen=True)
+class Place:
+    """Nodes at fault, the likeliest first, and what can be said of them."""
+
+    nodes: Sequence[Node]
+    cause: str = ""
+
+
+def departure(run: Run) -> Place | None:
+    """The first of the learner's values that is not on the way to the right result."""
+    if place := _first_infinity(run):
+        return place
+    wrong = set(run.trial.wrong)
+    feeding = [node for node in run.quantities if run.influence[node] & wrong]
+    right = [node for node in run.quantities if run.is_right(node) and not _is_trivial(node, run)]
+    cleared = {source for node in right for source in _sources(node, run)}
+    suspects = [
+        node
+        for node in feeding
+        if run.influence[node] <= wrong
+        and node not in cleared
+        and not _is_trivial(node, run)
+        and not _is_right_but_for_scale(node, run)
+    ]
+    if not suspects:
+        return None
+    # If the reference's value at some line makes all the rest right, the fault is no later.
+    if turning := next((node for node in suspects if _can_be_mended(node, run)), None):
+        suspects = [node for node in suspects if node in _sources(turning, run)]
+    names = [name for node in right if node in feeding and (name := _name(node, run))]
+    names = [name for name in dict.fromkeys(names) if name not in {_name(n, run) for n in suspects}]
+    good = f"Your {listed(names[-4:])} {'are' if names[1:] else 'is'} right. " if names else ""
+    lines = sorted({node.lineno for node in suspects})
+    if turning and len(lines) == 1:
+        verdict = "This line leaves the derivation: given the right value here, all the rest works."
+    elif turning:
+        verdict = (
+            f"The work leaves the derivation between here and line {turning.lineno}: given the "
+            "right value there, all the rest works."
+        )
+        suspects = [*suspects[:1], turning, *suspects[-2:0:-1]]
+    elif len(lines) <= 4:
+        verdict = "From this line on, the values are not those of the derivation."
+    else:
+        return Place([], good.strip())
+    return Place(suspects, f"{good}{verdict} Compare it with the formula, term by term.")
+
+
+def _first_infinity(run: Run) -> Place | None:
+    if all(
+        np.isfinite(run.trial.actual[p]).all()
+        for p in run.trial.wrong
+        if is_real(run.trial.actual.get(p))
+    ):
+        return None
+    for node in run.non_finite:
+        if "inf" not in ast.unparse(node):  # one that is written out is meant
+            return Place([node], f"{brief(node)} is the first value that is not finite.")
+    return None
+
+
+def _name(node: Node, run: Run) -> str:
+    match run.program.parents[node]:
+        case ast.Assign([ast.Name(name)]):
+            return f"`{name}`"
+    return ""
+
+
+def _is_trivial(node: Node, run: Run) -> bool:
+    """Whether a value is only handed on, or is the zeros that a total starts from."""
+    value = run.last[node]
+    is_blank = is_real(value) and not np.any(value) and not np.any(run.first[node])
+    return is_blank or isinstance(node, ast.Name | ast.Constant)
+
+
+def _is_right_but_for_scale(node: Node, run: Run) -> bool:
+    """Whether an array is one of the reference's, with a factor such as 1/m still to come."""
+    value = run.last[node]
+    is_varied = is_real(value) and np.size(value) > 2 and np.ptp(np.abs(value)) > 0
+    is_result = any(np.array_equal(value, part) for part in run.trial.actual.values() if is_varied)
+    steps = [step for step in run.bench.steps if is_varied and likeness(step) == likeness(value)]
+    return not is_result and any(
+        abs(abs(np.vdot(step, value)) - np.linalg.norm(step) * np.linalg.norm(value)) < 1e-9
+        for step in steps
+    )
+
+
+def _sources(node: Node, run: Run) -> set[Node]:
+    """The node, and the quantities stored earlier under the names that it reads, and so on."""
+    sources, names = {node}, _names_in(node)
+    statement = run.program.statement(node)
+    for earlier in reversed(run.statements[: run.statements.index(statement)]):
+        targets = getattr(earlier, "targets", [getattr(earlier, "target", None)])
+        is_helper = isinstance(earlier, ast.Return)
+        if is_helper or any(_names_in(target) & names for target in targets if target):
+            sources.update(stored_by(earlier))
+            names |= {name for value in stored_by(earlier) for name in _names_in(value)}
+    return sources
+
+
+def _names_in(node: Node) -> set[str]:
+    return {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}
+
+
+def _can_be_mended(node: Node, run: Run) -> bool:
+    """Whether one of the reference's values, put in its place, makes right all that it feeds."""
+    value, m = run.value(node), run.case.m
+    if not is_real(value) or run.counts[node] > 1:
+        return False
+    fitting = [s for step in run.bench.steps for s in (step, step.T) if s.shape == np.shape(value)]
+    candidates = {
+        (f * step).tobytes(): f * step for f in (1, m, 1 / m, -1) for step in fitting[-12:]
+    }
+    return any(
+        run.influence[node] <= right_parts(run.with_value(node, lambda _, new=new: new.copy()))
+        for new in candidates.values()
+    )
+
+
+def writes_into_arguments(run: Run) -> Place | None:
+    """The first statement without which the arguments would be left as they were."""
+    program = run.program
+    writers = [s for s in run.statements if isinstance(s, ast.AugAssign | ast.Expr) or _stores(s)]
+    for count, statement in enumerate(writers):
+        without = program.changed({later: lambda _: [] for later in writers[count + 1 :]})
+        if run.bench.trial(without.runnable()).outcome.changed:
+            return Place([statement])
+    return None
+
+
+def _stores(statement: Node) -> bool:
+    return any(
+        isinstance(target, ast.Subscript | ast.Attribute)
+        for target in getattr(statement, "targets", [])
+    )
+
+
+def loop_over_examples(program: Program, bench: Bench) -> Place | None:
+    """The outermost loop whose turns grow with the number of examples."""
+    calls = bench.key.questions.growing
+    few, many = (Run(program, bench, Case(call, None, m)) for m, call in sorted(calls.items()))
+    for node in many.reached:
+        if many.counts[node] > 2 * few.counts[node] > 0:
+            return Place([*_loops_around(node, program)][:1])
+    names = "vectorize", "apply_along_axis", "map"
+    return Place([n for n in many.reached if getattr(n, "attr", getattr(n, "id", "")) in names][:1])
+
+
+def _loops_around(node: Node, program: Program) -> Iterator[Node]:
+    loops = ast.For | ast.While | ast.ListComp | ast.GeneratorExp | ast.DictComp
+    return (above for above in program.ancestors(node) if isinstance(above, loops))
+
+
+def returns(run: Run) -> Place | None:
+    """The return statement that ended the function."""
+    top = run.program.code_of(run.statements[0]) if run.statements else None
+    ended = [
+        s for s in run.statements if isinstance(s, ast.Return) and run.program.code_of(s) is top
+    ]
+    return Place(ended[-1:])

@@ -1,0 +1,227 @@
+"""Trying the likeliest edits first, and following up those that bring the result nearer."""
+
+import ast
+import heapq
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from itertools import count
+from typing import Any
+
+from ufldl.classroom.checker.search import calls, statements
+from ufldl.classroom.checker.search.bench import UNCHANGED, Bench, Score
+from ufldl.classroom.checker.search.inspecting import Run
+from ufldl.classroom.checker.search.patterns import UNUSED_BONUS, rules
+from ufldl.classroom.checker.search.program import Changes, Edit, Node, Program, named
+
+Source = Callable[[Run], Iterable[Edit]]
+SOURCES: list[tuple[float, Source]] = [
+    (0, calls.other_functions),
+    (0, calls.other_arguments),
+    (1, calls.other_axes),
+    (1, calls.regroupings),
+    (1.5, calls.exchanges),
+    (1, statements.moves),
+    (1, statements.additions_and_removals),
+]
+"""What makes edits besides the rules, each with a cost below which it makes none."""
+
+MOST_EDITS = 3
+AS_LIKELY = 0.35
+"""Repairs whose costs differ by less than this are equally good accounts of the fault."""
+
+
+@dataclass(frozen=True)
+class Step:
+    """An edit, and the program that it is made to."""
+
+    program: Program
+    edit: Edit
+
+
+@dataclass(frozen=True)
+class Repair:
+    """Edits that make the program right, or at least some part of it."""
+
+    steps: Sequence[Step]
+    program: Program
+    complete: bool
+    rivals: Sequence[Step] = ()  # edits to other lines that would do as well as the last one
+
+
+@dataclass(frozen=True, eq=False)
+class State:
+    """The program after some edits, and what those add to the cost of any further one."""
+
+    bench: Bench
+    steps: tuple[Step, ...]
+    program: Program
+    score: Score
+    cost: float
+
+    @cached_property
+    def run(self) -> Run:
+        return Run(self.program, self.bench)
+
+    @cached_property
+    def doubts(self) -> dict[Node, float]:
+        """What speaks against each statement's being at fault."""
+        run, doubts = self.run, defaultdict(list)
+        if run.failure:
+            return {self.program.statement(run.failure): -0.4}
+        right = self.score.right - {UNCHANGED}
+        for node in run.quantities:
+            doubt = 0.8 * (run.is_right(node) and not isinstance(node, ast.Name))
+            if right and UNCHANGED in self.score.right and (touched := run.influence[node]):
+                doubt += 4 if touched <= right else 0.5 * bool(touched & right)
+            doubts[self.program.statement(node)].append(doubt)
+        return {statement: min(values) for statement, values in doubts.items()}
+
+
+class Search:
+    """A best-first search through sequences of edits, within the bench's budget."""
+
+    def __init__(self, program: Program, bench: Bench) -> None:
+        self.bench = bench
+        key, edge = bench.key, bench.case.edge
+        # A fault on awkward inputs may be a second slip, so those only rank the repairs.
+        self._needed = [c for c in key.cases if c.edge in (None, edge)] + key.fresh_cases
+        self._awkward = [c for c in key.cases if c.edge not in (None, edge)]
+        self._queue: list[tuple[float, int, Callable[[float], None]]] = []
+        self._order = count()
+        self._found: list[tuple[float, State]] = []
+        self._partial: list[tuple[Any, State]] = []
+        bench.fit_limits_to(program)
+        self._start = State(bench, (), program, bench.score(program), 0)
+        self._seen = {self._start.score.fingerprint}
+        self._expand(self._start, 0)
+
+    def best(self) -> Repair | None:
+        """The likeliest repair of the whole result, or else of a part of it, or None."""
+        while self._queue and not self.bench.exhausted:
+            cost, _, work = heapq.heappop(self._queue)
+            if self._found and cost > min(cost for cost, _ in self._found) + AS_LIKELY:
+                break
+            work(cost)
+        if self._found:
+            (least, best), *others = sorted(self._found, key=lambda found: found[0])
+            rivals = [
+                state.steps[-1]
+                for cost, state in others
+                if cost <= least + AS_LIKELY and state.steps[:-1] == best.steps[:-1]
+            ]
+            return Repair(best.steps, best.program, True, rivals)
+        if self._partial:
+            _, best = min(self._partial, key=lambda partial: partial[0])
+            return Repair(best.steps, best.program, False)
+        return None
+
+    def _push(self, cost: float, work: Callable[[float], None]) -> None:
+        heapq.heappush(self._queue, (cost, next(self._order), work))
+
+    def _expand(self, state: State, _: float) -> None:
+        for least, source in (*SOURCES, *((rule.cost - UNUSED_BONUS, rule) for rule in rules())):
+            self._push(state.cost + least - 0.4, partial(self._draw, state, source))
+
+    def _draw(self, state: State, source: Source, _: float) -> None:
+        self.bench.spent += len(state.run.reached) / 3
+        edits = list(source(state.run))
+        for edit in (*edits, *_repeated(edits, state.program)):
+            doubt = state.doubts.get(state.program.statement(edit.node), 0)
+            self._push(state.cost + edit.cost + doubt, partial(self._try, state, edit))
+
+    def _try(self, state: State, edit: Edit, cost: float) -> None:
+        self.bench.spent += len(state.run.expressions)
+        try:
+            guarded = state.program.changed(_guarded(edit.changes))
+        except (SyntaxError, ValueError, TypeError, SystemError):  # a stray break, say
+            return
+        score = self.bench.score(guarded)
+
+        def after(cost: float) -> State:
+            steps = *state.steps, Step(state.program, edit)
+            return State(self.bench, steps, state.program.changed(edit.changes), score, cost)
+
+        if score.solved and self.bench.holds(guarded, (), self._needed):
+            is_robust = self.bench.holds(guarded, (), self._awkward)
+            self._found.append((cost + (0 if is_robust else 0.7), after(cost)))
+        elif score.fingerprint not in self._seen:
+            self._seen.add(score.fingerprint)
+            if (price := self._price(state, edit, guarded, score)) is not None:
+                lead = after(state.cost + price)
+                self._keep_if_sure(lead)
+                if len(lead.steps) < MOST_EDITS:
+                    self._push(lead.cost + 0.5, partial(self._expand, lead))
+
+    def _price(self, state: State, edit: Edit, program: Program, new: Score) -> float | None:
+        """What an edit that is no repair adds to the cost of the next: less if it did more."""
+        old = state.score
+        if new.stage < old.stage or not new.right >= old.right:
+            return None
+        gained = new.right - old.right - ({UNCHANGED} if old.stage == 0 else set())
+        if gained and self.bench.holds(program, gained, self._needed[:4]):
+            return 0.5 + edit.cost / 3
+        if new.stage > old.stage or (new.stage == 0 and new.reach > old.reach):
+            return edit.cost + (0.2 if new.steps > old.steps else 0.8)
+        if new.steps > old.steps:
+            return 0.3 + 0.7 * edit.cost
+        is_cheap = edit.cost <= (2.2 if new.stage else 0.8) and new.steps == old.steps
+        return edit.cost + 1.5 if is_cheap and not state.steps else None
+
+    def _keep_if_sure(self, state: State) -> None:
+        """Note edits that are worth reporting even if nothing completes them."""
+        start, score = self._start.score, state.score
+        costs = [step.edit.cost for step in state.steps]
+        wrong = set(self._start.run.trial.expected) - score.right
+        mended = {_whole(p) for p in score.right - start.right} - {*map(_whole, wrong)}
+        mended -= {UNCHANGED} if start.stage == 0 else set()
+        if (
+            mended
+            and max(costs) <= 3
+            and self.bench.holds(state.program, score.right, self._needed)
+        ):
+            self._partial.append(((-len(mended), sum(costs)), state))
+        elif start.stage == 0 and max(costs) <= 1 and (score.stage or score.reach > start.reach):
+            self._partial.append(((0, sum(costs)), state))  # a known habit, and the error is gone
+
+
+def _whole(part: str) -> str:
+    return part.partition("[")[0]
+
+
+def _guarded(changes: Changes) -> Changes:
+    """The changes, with each new number passed through the bench's check on its size."""
+
+    def guard(change: Callable[[Node], Any], node: Node) -> Any:
+        new = change(node)
+        is_number = isinstance(new, ast.BinOp | ast.Name) and not isinstance(
+            getattr(new, "ctx", 0), ast.Store
+        )
+        return ast.Call(named("_modest"), [new], []) if is_number else new
+
+    return {node: partial(guard, change) for node, change in changes.items()}
+
+
+def _repeated(edits: Sequence[Edit], program: Program) -> Iterator[Edit]:
+    """One edit made in all the places that are alike, as for the rows and again for the columns."""
+    groups = defaultdict(list)
+    for edit in edits:
+        if edit.likeness and edit.cost <= 3:
+            node, parent = edit.node, program.parents[edit.node]
+            statement = program.statement(node)
+            form = type(node), type(parent), type(getattr(parent, "op", None))
+            role = [child is node for child in ast.iter_child_nodes(parent)]
+            text = node.id if isinstance(node, ast.Name) else getattr(node, "attr", None)
+            text = node.value if isinstance(node, ast.Constant) else text
+            for place in (statement, None):
+                groups[edit.likeness, place, form, *role].append(edit)
+                if text is not None:
+                    groups[edit.likeness, place, text].append(edit)
+            if isinstance(parent, ast.Tuple | ast.BinOp):
+                groups[edit.likeness, parent, type(node)].append(edit)
+    for group in dict.fromkeys(tuple(group) for group in groups.values() if 2 <= len(group) <= 4):
+        changes = {node: change for edit in group for node, change in edit.changes.items()}
+        cost = max(edit.cost for edit in group)
+        also = tuple(edit.node for edit in group[1:])
+        yield replace(group[0], cost=1.3 * cost + 0.1, changes=changes, also=also)

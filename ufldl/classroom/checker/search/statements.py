@@ -1,0 +1,240 @@
+"""Slips in the arrangement of lines: indentation, order, and lines too many or too few."""
+
+import ast
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from ufldl.classroom.checker.search.inspecting import Run
+from ufldl.classroom.checker.search.patterns import axes, is_quantity
+from ufldl.classroom.checker.search.program import Edit, Node, Slip, altered
+
+Loop = ast.For | ast.While
+
+TOO_DEEP_IN_LOOP = Slip(
+    "indentation",
+    "This line is indented into the loop on line {line}, so it "
+    "runs on every turn of that loop. Is that meant?",
+)
+RETURN_IN_LOOP = Slip(
+    "indentation",
+    "This return is indented into the loop on line {line}, so the "
+    "function ends on the loop's first turn.",
+)
+TOO_DEEP_IN_BRANCH = Slip(
+    "indentation",
+    "This line is indented into one branch of the `if` on line "
+    "{line}, so it runs only in some cases.",
+)
+TOO_SHALLOW = Slip(
+    "indentation",
+    "This line is not indented into the loop on line {line}, so it "
+    "runs only once, with the values of the last turn.",
+)
+UNCONDITIONAL = Slip(
+    "indentation", "This line is outside the `if` on line {line}, so it always runs."
+)
+NOT_RESET = Slip(
+    "not-reset",
+    "{name} is set once, before the loop on line {line}, and is never "
+    "reset. Each turn starts from what the last one left in it.",
+)
+RESET_TOO_OFTEN = Slip(
+    "indentation",
+    "{name} is set afresh on every turn of the loop on line {line}, "
+    "so what the earlier turns did is lost.",
+)
+NOT_RESTORED = Slip(
+    "not-reset",
+    "What this line writes into {name} is never undone, so it is still "
+    "there on the later turns of the loop.",
+)
+OUT_OF_ORDER = Slip(
+    "order",
+    "This line and line {line} are in the wrong order: one of them uses a "
+    "value from before the other has changed it, or from after.",
+)
+NEEDLESS = Slip("extra-step", "This step does not belong in the calculation.", True)
+DISCARDED = Slip(
+    "missing-step",
+    "This works out a new value, and throws it away: nothing is changed "
+    "in place, and the result is not assigned.",
+)
+WRONG_TARGET = Slip(
+    "wrong-variable",
+    "The result is stored in {it}, so the variable that should get it keeps its old value.",
+)
+NOT_UPDATED = Slip(
+    "missing-step",
+    "{name} is never brought up to date in this loop, so every turn uses its first value.",
+)
+FIRST_ROW = Slip(
+    "missing-step",
+    "{name} is right but for its first row or entry, which needs a step of its own.",
+    True,
+)
+NO_BREAK = Slip("missing-step", "The loop goes on after this condition has been met.")
+
+
+def _blocks(run: Run) -> Iterator[tuple[Node, list[Node]]]:
+    """Each list of statements that ran, and the statement that it belongs to."""
+    for owner in (*run.program.trees.values(), *run.program.parents):
+        for block in (getattr(owner, "body", None), getattr(owner, "orelse", None)):
+            if isinstance(block, list) and any(line in run.statements for line in block):
+                yield owner, [line for line in block if not isinstance(line, ast.Pass)]
+
+
+def _name(statement: Node) -> str:
+    """The variable that a statement assigns to, or into."""
+    targets = getattr(statement, "targets", [getattr(statement, "target", None)])
+    return next((n.id for n in ast.walk(targets[0] or ast.Pass()) if isinstance(n, ast.Name)), "")
+
+
+def _writes(name: str, loop: Node) -> list[Node]:
+    is_assignment = ast.Assign | ast.AugAssign
+    return [n for n in ast.walk(loop) if isinstance(n, is_assignment) and _name(n) == name]
+
+
+def _move(
+    slip: Slip,
+    cost: float,
+    lines: Sequence[Node],
+    place: str,
+    anchor: Node,
+    around: Node,
+    **more: Any,
+) -> Edit:
+    """The lines taken from where they are, and put "before" or "after" the anchor."""
+    changes: dict[Node, Any] = {line: lambda _: [] for line in lines}
+    changes[anchor] = lambda new: [*lines, new] if place == "before" else [new, *lines]
+    last = lines[-1].end_lineno
+    which = f"lines {lines[0].lineno} to {last}" if lines[1:] else f"line {lines[0].lineno}"
+    block = "the block that starts on " * hasattr(anchor, "body")
+    how = (
+        f"Move {which} to just {place} {block}line {anchor.lineno}, and indent to match that line."
+    )
+    names = {"line": around.lineno, "name": _name(lines[0])}
+    return Edit(slip, cost, lines[0], changes, names, how, **more)
+
+
+def moves(run: Run) -> Iterator[Edit]:
+    """Lines moved out of a block, into one, or past a neighbour."""
+    for owner, block in _blocks(run):
+        for i, line in enumerate(block):
+            rest = block[i:]
+            if isinstance(owner, Loop | ast.If):
+                slip = TOO_DEEP_IN_LOOP if isinstance(owner, Loop) else TOO_DEEP_IN_BRANCH
+                if isinstance(owner, Loop) and isinstance(rest[-1], ast.Return):
+                    slip = RETURN_IN_LOOP if line is rest[-1] else slip
+                for outer, above in enumerate(_enclosing(owner, run)):
+                    yield _move(
+                        slip, 1.0 + 0.5 * outer + 0.2 * len(rest), rest, "after", above, above
+                    )
+                    if rest[1:]:
+                        yield _move(slip, 1.8 + 0.5 * outer, [line], "after", above, above)
+                    if isinstance(line, ast.Assign) and isinstance(above, Loop):
+                        yield _move(
+                            RESET_TOO_OFTEN, 1.3 + 0.5 * outer, [line], "before", above, above
+                        )
+            for j, other in enumerate(block):
+                if j < i and i - j <= 3 and isinstance(other, Loop | ast.If):
+                    slip = TOO_SHALLOW if isinstance(other, Loop) else UNCONDITIONAL
+                    for depth, inner in enumerate(_last_blocks(other)):
+                        lines = block[j + 1 : i + 1]
+                        cost = 1.0 + 0.5 * depth + 0.2 * len(lines)
+                        yield _move(slip, cost, lines, "after", inner.body[-1], inner)
+                if j > i and isinstance(line, ast.Assign):
+                    for loop in (n for n in ast.walk(other) if isinstance(n, Loop)):
+                        writes = _writes(_name(line), loop)
+                        slip, cost = (NOT_RESET, 1.3) if writes else (NOT_UPDATED, 2.2)
+                        yield _move(
+                            slip, cost, [line], "before", loop.body[0], loop, also=(*writes[:1],)
+                        )
+                if 0 < abs(i - j) <= 3 and j != i - 1 and not isinstance(line, ast.Return):
+                    place = "after" if j > i else "before"
+                    cost = 1.6 + 0.3 * abs(i - j)
+                    yield _move(OUT_OF_ORDER, cost, [line], place, other, other, also=(other,))
+
+
+def _enclosing(owner: Node, run: Run) -> list[Node]:
+    return [above for above in run.program.ancestors(owner) if isinstance(above, Loop | ast.If)][:3]
+
+
+def _last_blocks(statement: Node) -> Iterator[Node]:
+    while isinstance(statement, Loop | ast.If):
+        yield statement
+        statement = statement.body[-1]
+
+
+def _add(slip: Slip, cost: float, node: Node, code: str, after: Node, name: str) -> Edit:
+    def change(new: Node) -> list[Node]:
+        (added,) = ast.parse(code).body
+        for part in ast.walk(added):
+            ast.copy_location(part, node)
+        return [new, added]
+
+    block = "the block that starts on " * hasattr(after, "body")
+    how = f"After {block}line {after.lineno}, add: {code}"
+    return Edit(slip, cost, node, {after: change}, {"name": name}, how)
+
+
+def additions_and_removals(run: Run) -> Iterator[Edit]:
+    """A line taken out, a line put in, or a result stored under another name."""
+    for owner, block in _blocks(run):
+        for line in block:
+            name, scope = _name(line), run.scope(line)
+            is_change = isinstance(
+                line, ast.AugAssign | ast.Expr | ast.If | ast.Break | ast.Continue
+            )
+            if is_change or (isinstance(line, ast.Assign) and name in scope):
+                how = f"Take out line {line.lineno}."
+                yield Edit(NEEDLESS, 1.9, line, {line: lambda _: []}, how=how)
+            match line:
+                case ast.Expr(value):
+                    for variable in {n.id for n in ast.walk(value) if isinstance(n, ast.Name)} & {
+                        *scope
+                    }:
+                        kept = ast.Assign([ast.Name(variable, ast.Store())], value)
+                        yield Edit(DISCARDED, 1.0, line, {line: lambda _, kept=kept: kept})
+                case ast.Assign([ast.Name() as target], value) | ast.AugAssign(target, _, value):
+                    if axes(run.value(value)) and isinstance(target, ast.Name):
+                        yield _add(FIRST_ROW, 3.0, line, f"{name}[0] = 0", line, name)
+                    for other in (v for v in scope if v != name and isinstance(target, ast.Name)):
+                        new = altered(target, id=other)
+                        cost = 1.4 if name in run.unused else 3.2
+                        yield Edit(WRONG_TARGET, cost, target, {target: lambda _, new=new: new})
+                case ast.If() if any(isinstance(a, Loop) for a in run.program.ancestors(line)):
+                    yield _add(NO_BREAK, 2.4, line, "break", line.body[-1], "")
+            if isinstance(owner, Loop):
+                yield from _undoings(line, block)
+        if isinstance(owner, Loop):
+            yield from _updates(owner, block, run)
+
+
+def _undoings(line: Node, block: Sequence[Node]) -> Iterator[Edit]:
+    """Ways to take back, at the end of a turn, what a line wrote into an array."""
+    match line:
+        case ast.Assign([ast.Subscript() as target]):
+            codes = [f"{ast.unparse(target)} = 0"]
+        case ast.AugAssign(ast.Subscript() as target, ast.Add() | ast.Sub(), value):
+            amounts = {ast.unparse(part) for part in (value, getattr(value, "right", value))}
+            codes = [f"{ast.unparse(target)} {op}= {a}" for a in sorted(amounts) for op in "+-"]
+        case _:
+            codes = []
+    for code in codes:
+        yield _add(NOT_RESTORED, 2.0, line, code, block[-1], _name(line))
+
+
+def _updates(loop: Node, block: Sequence[Node], run: Run) -> Iterator[Edit]:
+    """A variable from before the loop takes, at the end of a turn, a value made in that turn."""
+    before, after = run.scope(loop), run.scope(block[-1]) | {_name(block[-1]): 0.0}
+    for name in before:
+        if is_quantity(before[name]) and not _writes(name, loop):
+            for source in after:
+                if source and _writes(source, loop) and is_quantity(after[source]):
+                    yield _add(NOT_UPDATED, 3.4, loop, f"{name} = {source}", block[-1], name)
+    for line in block:
+        for branch in [line] if isinstance(line, ast.If) else []:  # as when keeping the best so far
+            sides = [n for n in getattr(branch.test, "comparators", []) if isinstance(n, ast.Name)]
+            for side in sides:
+                code = f"{side.id} = {ast.unparse(branch.test.left)}"
+                yield _add(NOT_UPDATED, 2.2, branch, code, branch.body[-1], side.id)
