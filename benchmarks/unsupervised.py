@@ -16,10 +16,10 @@ from ufldl.arrays import Array, map_arrays
 from ufldl.data.patches import sample_patches, unit_length
 from ufldl.experiments import unsupervised as exercises
 from ufldl.models import autoencoder, mlp, pca, rica, softmax, stacked
-from ufldl.models._unsupervised import BATCH_SIZE, PEAK_RATE
 from ufldl.models.filters import random_filters, with_unit_rows
 from ufldl.models.network import one_cycle
 from ufldl.optimize import blocked, relative_error
+from ufldl.training.unsupervised import BATCH_SIZE, PEAK_RATE
 
 Evaluation = Callable[[], tuple]
 

@@ -50,6 +50,13 @@ def test_self_taught_refuses_images_that_pooling_cannot_tile(sample):
         run("self-taught", cropped)
 
 
+@pytest.mark.parametrize("name", ["rica", "self-taught"])
+def test_the_exercises_on_patches_refuse_colour(sample, name):
+    colour = replace(sample, train=Split(np.zeros((12, 3 * 784)), np.arange(12) % 2))
+    with pytest.raises(ValueError, match="needs grey images"):
+        run(name, replace(colour, image_shape=(28, 28, 3)))
+
+
 @pytest.mark.slow
 def test_fine_tuning_improves_a_briefly_trained_stack(sample, monkeypatch):
     monkeypatch.setattr(unsupervised, "PRETRAINING_STEPS", 60)

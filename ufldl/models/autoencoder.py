@@ -4,7 +4,7 @@ theta is that of a two-layer network: the encoder W1 (n, k) and b1 (k,), and the
 W2 (k, n) and b2 (n,).
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -17,17 +17,18 @@ from ufldl.models._checks import (
     encoder_input,
     known_decoder,
 )
-from ufldl.models._unsupervised import (
+from ufldl.models.logistic import sigmoid
+from ufldl.models.mlp import initial_parameters
+from ufldl.models.network import one_cycle
+from ufldl.optimize import Result, with_weight_decay
+from ufldl.training import Columns
+from ufldl.training.shortcuts import in_two_passes
+from ufldl.training.unsupervised import (
     KnownTheta,
     network_in_raw_units,
     train_network,
     training_examples,
 )
-from ufldl.models.logistic import sigmoid
-from ufldl.models.mlp import initial_parameters
-from ufldl.optimize import Result, with_weight_decay
-from ufldl.training import Columns
-from ufldl.training.shortcuts import in_two_passes
 
 DIGIT_VARIANCE, DIGIT_DECAY = 53.0, 3e-3  # the digits' total variance, and a decay that suits it
 
@@ -73,7 +74,8 @@ def sparse_autoencoder_cost_loop(
 
     theta: W1 (n, k), b1 (k,), W2 (k, n), b2 (n,).  X: (m, n) examples.  Both layers are sigmoid.
     The cost is the mean over the examples of half the squared length of the reconstruction error,
-    plus sparsity_weight times the KL penalty.  The gradient has theta's names and shapes.
+    plus sparsity_weight times the KL penalty for this target mean activation.
+    The gradient has theta's names and shapes.
     """
     m = len(X)
     W1, b1, W2, b2 = theta["W1"], theta["b1"], theta["W2"], theta["b2"]
@@ -132,7 +134,8 @@ def sparse_autoencoder_cost(
     theta: W1 (n, k), b1 (k,), W2 (k, n), b2 (n,).  X: (m, n) examples.  Both layers are sigmoid,
     unless linear_decoder is true, when the second has no activation function.
     The cost is the mean over the examples of half the squared length of the reconstruction error,
-    plus sparsity_weight times the KL penalty.  The gradient has theta's names and shapes.
+    plus sparsity_weight times the KL penalty for this target mean activation.
+    The gradient has theta's names and shapes.
     """
     hidden = encode(theta, X)  # (m, k)
     penalty, slope = kl_penalty(hidden.mean(axis=0), target)
@@ -195,11 +198,9 @@ def fit(
         return two_pass_cost(theta, X, target, sparsity_weight, linear_decoder)
 
     def finish(result: Result) -> Autoencoder:
-        parts = vars(result) | {"theta": network_in_raw_units(result.theta, mean, scale)}
-        return Autoencoder(**parts, linear_decoder=linear_decoder, columns=columns)
+        result = replace(result, theta=network_in_raw_units(result.theta, mean, scale))
+        return Autoencoder(**vars(result), linear_decoder=linear_decoder, columns=columns)
 
     start = map_arrays(lambda array: array.astype(X.dtype), initial_parameters([n, k, n], seed))
     objective = with_weight_decay(cost, weight_decay)
-    return train_network(
-        objective, start, (X,), finish, method=method, max_iter=max_iter, seed=seed
-    )
+    return train_network(objective, start, (X,), finish, one_cycle, method, max_iter, seed)

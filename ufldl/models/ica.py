@@ -11,8 +11,8 @@ import numpy as np
 
 from ufldl.arrays import Array
 from ufldl.models._checks import checked, for_filters, positive_epsilon
-from ufldl.models._unsupervised import run_steps, training_examples
 from ufldl.models.filters import Filters, whitened_start
+from ufldl.training.unsupervised import run_steps, training_examples
 
 
 @checked(for_filters)

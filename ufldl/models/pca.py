@@ -7,10 +7,10 @@ import numpy as np
 
 from ufldl.arrays import Array, as_float
 from ufldl.models._checks import checked, examples, finite_examples, of_width
-from ufldl.models._unsupervised import training_examples
 from ufldl.saving import Saveable
 from ufldl.training import Columns
 from ufldl.training.components import mean_and_axes
+from ufldl.training.unsupervised import training_examples
 
 
 @checked(examples)
@@ -130,7 +130,7 @@ class Components(Saveable):
         return pca_whiten(self._centre(X), self.variances, self.U, epsilon)
 
     def zca_whiten(self, X: Any, epsilon: float) -> Array:
-        """(m, n) whitened examples that still resemble X. The arguments are as for pca_whiten."""
+        """(m, n) whitened examples that still resemble X. X, epsilon: as for pca_whiten."""
         return self._zca(self._centre(X), epsilon)
 
     def zca_matrix(self, epsilon: float) -> Array:

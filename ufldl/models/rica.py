@@ -18,12 +18,12 @@ from ufldl.models._checks import (
     positive_epsilon,
     positive_sparsity,
 )
-from ufldl.models._unsupervised import looks_whitened, training_examples
 from ufldl.models.filters import Filters, unit_rows, whitened_start, with_unit_rows
 from ufldl.models.ica import ica_cost
 from ufldl.optimize import Result, minimize
 from ufldl.optimize.bookkeeping.interrupts import interruptible
 from ufldl.training.shortcuts import from_moments
+from ufldl.training.unsupervised import looks_whitened, training_examples
 
 
 @checked(for_filters)

@@ -11,10 +11,10 @@ import numpy as np
 
 from ufldl.arrays import Array, as_float
 from ufldl.models._checks import checked, for_dictionary, positive_sparsity
-from ufldl.models._unsupervised import run_steps, training_examples
 from ufldl.models.filters import random_filters, unit_rows
 from ufldl.saving import Unpacks
 from ufldl.training import Columns
+from ufldl.training.unsupervised import run_steps, training_examples
 
 
 def coding_cost(D: Array, S: Array, X: Array, sparsity_weight: float) -> float:
@@ -130,4 +130,6 @@ def fit(X: Any, k: int, sparsity_weight: float, rounds: int = 100, seed: int = 0
             "the length of the longest example."
         )
     steps = alternation(random_filters(k, X.shape[1], seed).astype(X.dtype), X, sparsity_weight)
-    return run_steps(steps, rounds, lambda *parts: Dictionary(*parts, sparsity_weight, columns))
+    return run_steps(
+        steps, rounds, lambda D, S, costs: Dictionary(D, S, costs, sparsity_weight, columns)
+    )

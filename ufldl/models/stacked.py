@@ -8,14 +8,15 @@ import numpy as np
 
 from ufldl.arrays import Array, Parameters, map_arrays
 from ufldl.models import autoencoder
-from ufldl.models._unsupervised import train_network, training_examples
 from ufldl.models.activations import SIGMOID
 from ufldl.models.autoencoder import encode
 from ufldl.models.mlp import forward, mlp_cost
+from ufldl.models.network import one_cycle
 from ufldl.models.softmax import softmax_probabilities
 from ufldl.optimize import Result, blocked, in_blocks, with_weight_decay
 from ufldl.training import Columns
 from ufldl.training.classifier import Predictor
+from ufldl.training.unsupervised import train_network, training_examples
 
 
 def train_greedily(
@@ -123,6 +124,4 @@ def fine_tune(
 
     start = map_arrays(lambda array: np.asarray(array, X.dtype), theta)
     objective = with_weight_decay(blocked(mlp_cost, check=False), weight_decay)
-    return train_network(
-        objective, start, (X, y), finish, method=method, max_iter=max_iter, seed=seed
-    )
+    return train_network(objective, start, (X, y), finish, one_cycle, method, max_iter, seed)

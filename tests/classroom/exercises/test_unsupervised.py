@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from ufldl import check
+from ufldl.models import autoencoder
 
 
 def covariance(slip):
@@ -238,3 +239,38 @@ def test_the_slip_is_named_and_right_code_passes(solution, slip, mistake, words)
 def test_the_loop_exercises_give_the_same_verdicts(name, solution, slip):
     assert check(solution(None), name).passed
     assert check(solution(slip), name, search=False).mistake == "sparsity-term"
+
+
+def test_an_answer_that_does_not_name_the_decoder_passes():
+    def sparse_autoencoder_cost_loop(theta, X, target, sparsity_weight):
+        m, A = len(X), autoencoder.encode(theta, X)
+        output = np.array([autoencoder.decode(theta, a) for a in A])
+        penalty, slope = autoencoder.kl_penalty(A.mean(axis=0), target)
+        delta2 = (output - X) * output * (1 - output) / m
+        delta1 = (delta2 @ theta["W2"].T + sparsity_weight * slope / m) * A * (1 - A)
+        gradient = {
+            "W1": X.T @ delta1,
+            "b1": delta1.sum(0),
+            "W2": A.T @ delta2,
+            "b2": delta2.sum(0),
+        }
+        return np.sum((output - X) ** 2) / (2 * m) + sparsity_weight * penalty, gradient
+
+    report = check(sparse_autoencoder_cost_loop)
+    assert report.passed, report
+
+
+def test_power_iteration_may_remove_an_axis_from_the_guess_but_must_remove_it():
+    def attempt(Sigma, starts, steps, remove):
+        U = np.zeros_like(starts)
+        for j, u in enumerate(starts.T):
+            for _ in range(steps):
+                u = Sigma @ u
+                u -= remove * U @ (U.T @ u)
+                u /= np.linalg.norm(u)
+            U[:, j] = u
+        return np.diag(U.T @ Sigma @ U), U
+
+    for remove in (True, False):
+        report = check(lambda *args, r=remove: attempt(*args, r), "power_iteration", search=False)
+        assert report.passed == remove, report

@@ -12,7 +12,6 @@ from ufldl.classroom.mistakes import LOG_BASE_MISTAKES, mean_mistakes, scaled
 from ufldl.classroom.random_inputs import numbers, widths
 from ufldl.classroom.sealed import sealed
 from ufldl.models import mlp
-from ufldl.models._unsupervised import KnownTheta
 from ufldl.models.activations import SIGMOID, Activation
 from ufldl.models.autoencoder import (
     decode,
@@ -24,6 +23,7 @@ from ufldl.models.autoencoder import (
     two_pass_cost,
 )
 from ufldl.models.logistic import sigmoid
+from ufldl.training.unsupervised import KnownTheta
 
 LESSON = "14_sparse_autoencoders"
 

@@ -8,10 +8,10 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ufldl.arrays import Array, Objective, Parameters, as_float
-from ufldl.models.network import one_cycle
 from ufldl.optimize import Result, adam, minimize
 from ufldl.optimize.bookkeeping.interrupts import Interrupted, interruptible
-from ufldl.training import Columns, read_table
+from ufldl.optimize.bookkeeping.settings import Schedule
+from ufldl.training.tables import Columns, read_table
 
 Model = TypeVar("Model")
 BATCH_SIZE, PEAK_RATE = 256, 0.02  # for Adam; chosen on validation digits
@@ -62,12 +62,12 @@ def train_network(
     start: Parameters,
     data: tuple[Array, ...],
     finish: Callable[[Result], Model],
-    *,
+    schedule: Callable[[float, int], Schedule],
     method: str,
     max_iter: int,
     seed: int,
 ) -> Model:
-    """finish(the result of max_iter steps). Adam goes on to the end of its last epoch."""
+    """finish(the result of max_iter steps). Adam follows the schedule, and ends its last epoch."""
     if method not in ("lbfgs", "adam"):
         raise ValueError(f'method must be "lbfgs" or "adam", not {method!r}.')
     with interruptible(finish):
@@ -76,7 +76,7 @@ def train_network(
         else:
             batches = math.ceil(len(data[0]) / BATCH_SIZE)
             epochs = math.ceil(max_iter / batches)
-            rate = one_cycle(PEAK_RATE, epochs * batches)
+            rate = schedule(PEAK_RATE, epochs * batches)
             result = adam(
                 objective,
                 start,
