@@ -11,7 +11,7 @@ import numpy as np
 
 from ufldl import data
 from ufldl.data.likeness import MNIST_NOTES, examples_in
-from ufldl.models._loading import load_model
+from ufldl.loading import load_model
 
 
 @click.command()
