@@ -1,5 +1,6 @@
 import io
 from contextlib import suppress
+from itertools import cycle
 
 import numpy as np
 import pytest
@@ -43,16 +44,32 @@ def drawn(*strokes, size=(300, 200), pen=3):
     return image
 
 
+def accuracy_in_pictures(model, test, seed):
+    """Every digit of a picture that is refused or miscounted is a mistake."""
+    rng, right, start = np.random.default_rng(seed), 0, 0
+    for style, shape in zip(cycle(STYLES), cycle([(1, 1), (1, 4), (2, 5), (1, 1), (1, 4)])):
+        some = test[start : start + shape[0] * shape[1]]
+        if len(some) == 0:
+            return right / len(test)
+        start += len(some)
+        with suppress(data.DataError):
+            X = data.read_digits(picture(some.X.reshape(*shape, 784), rng, style))
+            right += np.sum(model.predict(X) == some.y) if len(X) == len(some) else 0
+
+
 @pytest.mark.slow
 def test_accuracy_stays_within_three_points(sample, model):
-    rng, test = np.random.default_rng(0), sample.test[:480]
-    right = 0
-    for index, start in enumerate(range(0, len(test), 6)):
-        some = test[start : start + 6]
-        with suppress(data.DataError):  # a refusal counts as six mistakes, as a miscount does
-            X = data.read_digits(picture(some.X.reshape(2, 3, 784), rng, STYLES[index % 4]))
-            right += np.sum(model.predict(X) == some.y) if len(X) == 6 else 0
-    assert right / len(test) > np.mean(model.predict(test.X) == test.y) - 0.03
+    some = sample.train[:400]
+    assert accuracy_in_pictures(model, some, 0) > np.mean(model.predict(some.X) == some.y) - 0.03
+
+
+@pytest.mark.long
+def test_accuracy_on_all_of_mnists_test_digits(mnist):
+    model = softmax.fit(mnist.train.X, mnist.train.y, weight_decay=1e-4)
+    original = np.mean(model.predict(mnist.test.X) == mnist.test.y)
+    pictured = accuracy_in_pictures(model, mnist.test, seed=2027)
+    print(f"originals {original:.2%}, in pictures {pictured:.2%}")
+    assert pictured > original - 0.03
 
 
 @pytest.mark.parametrize("style", STYLES)

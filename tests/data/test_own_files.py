@@ -49,6 +49,8 @@ WHOLE = {
     "bare.csv": lambda path: write_csv(path, headings=()),
     "excel.CSV": lambda path: write_csv(path, encoding="utf-8-sig", newline="\r\n"),
     "openml.csv": lambda path: write_csv(path, (*HEADINGS, '"class"'), (ROWS, LABELS)),
+    "indexed.csv": lambda path: write_csv(path, ("", "y", *HEADINGS), (ROWS[:, 0], LABELS, ROWS)),
+    "reversed.csv": lambda path: write_csv(path, ("y", *HEADINGS[::-1]), (LABELS, ROWS[:, ::-1])),
     "scaled.csv": lambda path: write_csv(path, columns=(LABELS, ROWS / 255)),
     "plain.npz": lambda path: np.savez(path, X=np.float32(ROWS), y=LABELS[:, None]),
     "channel.npz": lambda path: np.savez(path, x_train=IMAGES[..., None], y_train=LABELS),
@@ -114,10 +116,7 @@ def unlabelled_test_file(path):
 
 
 BAD = {
-    "numbered.csv": (
-        lambda p: write_csv(p, ("", "label", *HEADINGS), (LABELS, LABELS, ROWS)),
-        "18 columns",
-    ),
+    "short.csv": (lambda p: write_csv(p, ("y", *HEADINGS[1:]), (LABELS, ROWS[:, 1:])), "16 col"),
     "semicolons.csv": (lambda p: write_csv(p, sep=";"), "1 column.*commas"),
     "unnamed.csv": (
         lambda p: write_csv(p, (*HEADINGS, "answer"), (ROWS, LABELS)),
@@ -127,7 +126,7 @@ BAD = {
     "words.csv": (lambda p: write_csv(p, columns=(["cat"] * 50, ROWS)), "'cat'"),
     "empty.csv": (lambda p: p.write_bytes(b""), "0 columns"),
     "headings.csv": (lambda p: write_csv(p, columns=(LABELS[:0], ROWS[:0])), "no lines"),
-    "competition": (unlabelled_test_file, r"16 columns.*train\.csv alone"),
+    "competition": (unlabelled_test_file, r"headed 'label'.*train\.csv alone"),
     "names.npz": (lambda p: np.savez(p, a=ROWS, b=LABELS), "holds a, b.*x_train"),
     "objects.npz": (lambda p: np.savez(p, X=ROWS.astype(object), y=LABELS), "arrays of numbers"),
     "one-hot.npz": (lambda p: np.savez(p, X=ROWS, y=np.eye(10)[LABELS]), "list of labels"),

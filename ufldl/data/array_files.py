@@ -2,6 +2,7 @@
 
 import csv
 import math
+import re
 import warnings
 import zipfile
 import zlib
@@ -68,18 +69,29 @@ def _csv(path: Path) -> list[Part]:
     with path.open(encoding="utf-8-sig") as file:
         first = [cell.strip().lower() for cell in next(csv.reader([file.readline(MAX_LINE)]))]
         label = next((i for i, heading in enumerate(first) if heading in LABEL_HEADINGS), None)
-        if len(first) < 5 or math.isqrt(len(first) - 1) ** 2 != len(first) - 1:
-            raise ValueError(f"its first line has {len(first)} column{'s' * (len(first) != 1)}")
+        pixels = _numbered(first) or [i for i in range(len(first)) if i != (label or 0)]
         if label is None:
-            if first[0][:1].isalpha():
+            if len(first) > 1 and first[0][:1].isalpha():
                 raise ValueError("no column is headed 'label'")
             file.seek(0)
+        if len(pixels) < 4 or math.isqrt(len(pixels)) ** 2 != len(pixels):
+            raise ValueError(f"its first line has {len(first)} column{'s' * (len(first) != 1)}")
         lines = (line for line in file if line.strip(", \t\n"))  # spreadsheets leave empty rows
         with warnings.catch_warnings(action="ignore"):  # of an empty table, which is refused later
             table = np.loadtxt(lines, np.float32, None, ",", quotechar='"', ndmin=2)
     if table.shape[1] != len(first) or len(table) == 0:
         raise ValueError(f"no lines of {len(first)} values follow the headings")
-    return [Part(str(path), np.delete(table, label or 0, axis=1), table[:, label or 0])]
+    return [Part(str(path), table[:, pixels], table[:, label or 0])]
+
+
+def _numbered(headings: list[str]) -> list[int]:
+    """The columns with such headings as pixel12 or 3x14, in the order of those numbers."""
+    numbers = {
+        i: [int(number) for number in re.findall(r"\d+", heading)]
+        for i, heading in enumerate(headings)
+        if re.fullmatch(r"(pixel[ _]?|\d+x)\d+", heading)
+    }
+    return sorted(numbers, key=lambda i: numbers[i])
 
 
 def _pairs(path: Path, names: Iterable[str]) -> list[tuple[str, str]]:
@@ -105,6 +117,6 @@ READERS: dict[str, tuple[Callable[[Path], list[Part]], str]] = {
     ".csv": (
         _csv,
         "It should be UTF-8 text with commas, and on each line a label and then the pixels of a"
-        " square image, all as numbers: 785 columns for MNIST, with no row numbers or totals.",
+        " square image, all as numbers: 785 columns for MNIST, with no title or totals.",
     ),
 }
