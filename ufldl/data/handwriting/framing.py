@@ -5,12 +5,20 @@ In these images 0 is paper and 1 is ink.
 
 import numpy as np
 
-from ufldl.arrays import Array
+from ufldl.arrays import Array, checked
 
 BOX = 20
 SIDE = 28
 
 
+def _inked(image: Array) -> Array:
+    image = np.asarray(image)
+    if image.ndim != 2 or not np.any(image > 0):
+        raise ValueError("The image must have shape (H, W), and some ink: a value above 0.")
+    return image
+
+
+@checked(_inked)
 def crop_to_ink(image: Array) -> Array:
     """The smallest rectangle of the image that holds all of its ink.
 

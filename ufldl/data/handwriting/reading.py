@@ -46,7 +46,7 @@ def read_rows(picture: Picture) -> list[Array]:
             f"{name} has a mark that is more than one digit. Write the digits apart, clear of"
             " any dark line, and crop the picture to the paper."
         )
-    return [np.float32([_framed(digit).ravel() for digit in row]) for row in in_rows(digits)]
+    return [np.array([*map(_framed, row)], dtype=np.float32) for row in in_rows(digits)]
 
 
 def _is_several(digit: Mark, usual_size: float) -> bool:
@@ -62,7 +62,7 @@ def _framed(digit: Mark) -> Array:
     if pen < 0.8 * PEN:
         image = _thickened(image, pen)
     small = scale_to_fit(crop_to_ink(image))
-    return centre_in_frame(small / small.max())
+    return centre_in_frame(small / small.max()).ravel()
 
 
 def _thickened(image: Array, pen: float) -> Array:
