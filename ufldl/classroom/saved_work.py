@@ -2,7 +2,7 @@
 
 import __future__
 
-import _thread
+import ctypes
 import textwrap
 import threading
 from collections.abc import Iterator
@@ -66,6 +66,8 @@ class SavedWork:
                 for source in self.code.program(name).statements:
                     exec(compile(source, f"<your {name}>", "exec", lazy_annotations), namespace)
                 report = check(namespace[name], name, search=False)
+        except _OutOfTime:
+            return Standing("failed", f"it had not finished after {SECONDS_ALLOWED:g} s.")
         except (Exception, SystemExit) as error:
             return Standing("failed", f"{type(error).__name__}: {error}")
         if report.passed:
@@ -122,22 +124,17 @@ def _edition(lesson: str) -> NotebookNode:
     return exercise_edition(lessons_folder() / f"{lesson}.ipynb")
 
 
+class _OutOfTime(BaseException):
+    """Not an Exception, so that neither the learner's code nor the checker catches it."""
+
+
 @contextmanager
 def _time_limit() -> Iterator[None]:
-    """Interrupt the block as Ctrl-C would, so that a saved endless loop holds up nothing else."""
-    expired = threading.Event()
-
-    def interrupt() -> None:
-        expired.set()
-        _thread.interrupt_main()
-
-    timer = threading.Timer(SECONDS_ALLOWED, interrupt)
+    """Raise _OutOfTime in the block, so that a saved endless loop holds up nothing else."""
+    stop = ctypes.c_ulong(threading.get_ident()), ctypes.py_object(_OutOfTime)
+    timer = threading.Timer(SECONDS_ALLOWED, ctypes.pythonapi.PyThreadState_SetAsyncExc, stop)
     timer.start()
     try:
         yield
-    except KeyboardInterrupt:
-        if expired.is_set():
-            raise TimeoutError(f"it had not finished after {SECONDS_ALLOWED:g} s.") from None
-        raise
     finally:
         timer.cancel()

@@ -96,19 +96,19 @@ MISTAKES = [
 def descent_path(
     objective: Objective, theta: Array, X: Array, y: Array, learning_rate: float, steps: int
 ) -> tuple[Array, Array]:
-    """Run gradient descent from theta, and return (path, costs).
+    """Run gradient descent from theta, and return (path, history).
 
     objective(theta, X, y) returns a cost and its gradient.  theta: (n,).  steps may be 0.
     path: (steps + 1, n), every theta visited, from the start to the end of the last step.
-    costs: (steps + 1,), the cost at each row of the path.
+    history: (steps + 1,), the cost at each row of the path.
     """
-    path, costs = [], []
+    path, history = [], []
     for _ in range(steps + 1):
         cost, gradient = objective(theta, X, y)
         path.append(theta)
-        costs.append(cost)
+        history.append(cost)
         theta = descent_step(theta, gradient, learning_rate)
-    return np.array(path), np.array(costs)
+    return np.array(path), np.array(history)
 
 
 def _a_run(rng: Generator, m: int) -> tuple[Any, ...]:
@@ -230,7 +230,7 @@ EXERCISES = [
         section="The training loop",
         points=2,
         twins=[descent_steps],
-        parts=("path", "costs"),
+        parts=("path", "history"),
         edge_cases=[
             EdgeCase("with no steps", lambda rng, m: (*_a_run(rng, m)[:-1], 0)),
             EdgeCase(

@@ -37,7 +37,7 @@ def _many_classes(rng: Generator, m: int) -> tuple[Array, Array, int]:
 def squared_distances(A: Array, B: Array) -> Array:
     """The (m, p) matrix whose entry [i, k] is the squared distance from A[i] to B[k].
 
-    A: (m, n).  B: (p, n).  No loop, and no array of m * p * n numbers.
+    A: (m, n).  B: (p, n).  No loop.
     """
     a_squared = np.sum(A**2, axis=1, keepdims=True)  # (m, 1)
     b_squared = np.sum(B**2, axis=1)  # (p,)
