@@ -7,10 +7,10 @@ from ufldl import minfunc, minimize
 from ufldl.optimize import Interrupted, best_so_far
 
 SETUP = """
-import os, time
+import time
 import numpy as np
 from ufldl import minfunc, minimize
-from ufldl.models import softmax
+from ufldl.models import autoencoder, layers, logistic, mlp, network, rica, softmax, stacked
 from ufldl.optimize import adam, best_so_far, gradient_descent, sgd
 from ufldl.optimize.bookkeeping.run import Run
 
@@ -35,6 +35,11 @@ TRAININGS = [
     "sgd(*problem, X, y, epochs=9)",
     "adam(*problem, X, y, epochs=9)",
     "softmax.fit(X, y)",
+    "logistic.fit(X, y > 0)",
+    "network.fit([layers.Dense(3)], X, y, epochs=9)",
+    "autoencoder.fit(X, 2, linear_decoder=True)",
+    "rica.fit(X, 3)",
+    "stacked.fine_tune(mlp.initial_parameters([4, 5, 3]), X, y, 9)",
 ]
 
 
@@ -58,8 +63,10 @@ def test_the_stop_button_ends_the_cell_and_the_queue(kernel, training):
     client.execute("kept = 'the queued cell ran'")
     while True:
         message = client.get_iopub_msg(timeout=120)
-        if message["msg_type"] == "stream" and message["parent_header"]["msg_id"] == cell:
-            break
+        if message["parent_header"].get("msg_id") == cell:
+            assert message["msg_type"] != "error", message["content"]
+            if message["content"].get("name") == "stdout":
+                break
     manager.interrupt_kernel()
     stopped, queued = (client.get_shell_msg(timeout=120)["content"] for _ in range(2))
 
@@ -67,7 +74,7 @@ def test_the_stop_button_ends_the_cell_and_the_queue(kernel, training):
     assert stopped["traceback"] == [
         "Interrupted. ufldl.optimize.best_so_far() gives the best result so far."
     ]
-    afterwards = "assert kept is None and best_so_far()"
+    afterwards = "assert kept is None and best_so_far() is not None"
     while (
         reply := client.execute_interactive(afterwards, timeout=120)["content"]["status"]
     ) != "ok":

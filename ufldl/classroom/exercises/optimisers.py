@@ -54,7 +54,7 @@ def _line(length: float, J: Function = _bowl, *settings: float) -> Inputs:
     return inputs
 
 
-def _overshoot(rng: Generator, m: int) -> tuple[Any, ...]:
+def _overshoot(rng: Generator, m: int) -> Any:
     """One rate lowers the cost, but by too little."""
     return _line(1.75 * 2 ** int(rng.integers(1, 5)), _bowl, 0.3)(rng, m)
 

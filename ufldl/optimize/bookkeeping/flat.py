@@ -1,5 +1,6 @@
 """An objective as the tools see it: one float64 vector in, a cost and such a vector out."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from itertools import accumulate, pairwise, starmap
@@ -21,7 +22,7 @@ class Point(NamedTuple):
 
     @property
     def finite(self) -> bool:
-        return all(np.isfinite(part).all() for part in [self.cost, *_parts(self.gradient)])
+        return math.isfinite(self.cost) and all(np.isfinite(g).all() for g in _parts(self.gradient))
 
     @property
     def steepness(self) -> float:

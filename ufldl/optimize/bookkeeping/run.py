@@ -74,7 +74,7 @@ class Run:
             stop = raised.with_traceback(None)  # whose frames would keep the data in memory
         except KeyboardInterrupt:
             self.current = self.best
-            stop = Stop(Reason.CALLER, "Interrupted. This is the best point so far.")
+            stop = Stop(Reason.CALLER, "Interrupted before the end.")
             raise Interrupted(self.result(stop)) from None
         finally:
             cost = f"Cost {self.current.cost:.5g} after {self.iterations} iterations"

@@ -99,13 +99,7 @@ def _judge_shape(run: Run, stop: Stop, tolerance: float, go_on: bool) -> Stop | 
         )
     bowl = Bowl(run)
     # The tolerance is a fraction of the cost, unless the cost is as good as zero.
-    last_digits = end.x * np.random.default_rng(0).normal(
-        0, 1e-7 if run.function.single else 1e-12, end.x.size
-    )
-    zero = max(
-        tolerance**2 * min(1, abs(run.first.cost)),
-        abs(run.probe(end.x + last_digits).cost - end.cost),
-    )
+    zero = max(tolerance**2 * min(1, abs(run.first.cost)), _rounding(run))
     allowed = 2 * zero if abs(end.cost) <= zero else tolerance * abs(end.cost)
     if any(_goes_lower(run, points_below(run, T), allowed, go_on) for T in bowl.variables()):
         return None if go_on else Stop(stop.reason, STOPPED_SHORT)
@@ -150,6 +144,13 @@ def _goes_lower(run: Run, points: Iterator[Point], allowed: float, go_on: bool) 
         if idle >= max(PATIENCE, run.iterations / 4):
             break
     return mark < start
+
+
+def _rounding(run: Run) -> float:
+    """How much the cost depends on the last digits of theta."""
+    x, cost, _ = run.current
+    jitter = np.random.default_rng(0).normal(0, 1e-7 if run.function.single else 1e-12, x.size)
+    return abs(run.probe(x + x * jitter).cost - cost)
 
 
 def _lower_at_every_scale(run: Run) -> bool:
