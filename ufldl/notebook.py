@@ -46,9 +46,9 @@ def slider(function: Callable[..., Any], /, **choices: Iterable[Any]) -> None:
 
         slider(draw, learning_rate=[0.01, 0.1, 1], steps=range(50))
 
-    A slider steps through the values given. It starts at the argument's default if that is
-    one of them, and otherwise at the first. Where sliders cannot work, as in a saved notebook
-    or without ipywidgets, there is a still picture of that start.
+    choices: for each argument, the values that its slider steps through. It starts at the
+    argument's default if that is one of them, and otherwise at the first. Where sliders cannot
+    work, as in a saved notebook or without ipywidgets, there is a still picture of that start.
     """
     options = {name: list(values) for name, values in choices.items()}
     start = {name: _first_value(function, name, values) for name, values in options.items()}

@@ -25,6 +25,7 @@ def image_grid(
 
     images: (count, height, width), or (count, pixels) with a `shape` unless they are square.
     signed: for weights. Red is positive, white is zero and blue is negative.
+    titles: one over each image.  title: one over them all.  columns: how many to a row.
     """
     stack = _as_pictures(np.asarray(images), shape)
     if titles is not None and len(titles) != len(stack):
@@ -57,7 +58,10 @@ def image_grid(
 
 
 def confusion(counts: Array, class_names: Sequence[Any]) -> Figure:
-    """A confusion matrix, with the true class down the side. Only the errors are shaded."""
+    """A confusion matrix, with the true class down the side. Only the errors are shaded.
+
+    counts: (K, K), from `confusion_matrix`.  class_names: the K labels of the axes.
+    """
     K = len(class_names)
     if np.shape(counts) != (K, K):
         raise ValueError(f"There are {K} class names, but the counts are {np.shape(counts)}.")
@@ -87,6 +91,7 @@ def mistakes(
     """The sixteen errors of which the classifier was surest, the surest first.
 
     X: (m, pixels), with no column of ones.  y: (m,) labels.  probabilities: (m, K).
+    class_names: K names, for the captions.  shape: an image's, if it is not square.
     """
     predicted, confidence = probabilities.argmax(axis=1), probabilities.max(axis=1)
     wrong = np.flatnonzero(predicted != y)

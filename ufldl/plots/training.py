@@ -16,7 +16,11 @@ def history(
     against: Literal["iteration", "seconds"] = "iteration",
     log: bool = False,
 ) -> Figure:
-    """The cost during each run. A run is an optimiser's result, or just its costs."""
+    """The cost during each run.
+
+    runs: by label, each an optimiser's result or just its costs.
+    against: what the horizontal axis counts.  log: whether the cost's axis is logarithmic.
+    """
     figure, axes = new_figure()
     for label, run in runs.items():
         costs = getattr(run, "history", run)
@@ -37,7 +41,11 @@ def curves(
     logx: bool = False,
     logy: bool = False,
 ) -> Figure:
-    """Each labelled line against x. If there are only a few points, they are marked."""
+    """Each labelled line against x. If there are only a few points, they are marked.
+
+    lines: by label, one value for each x.  xlabel, ylabel: the names of the axes.
+    logx, logy: whether those axes are logarithmic.
+    """
     figure, axes = new_figure()
     for index, (label, y) in enumerate(lines.items()):
         marker = MARKERS[index % len(MARKERS)] if np.size(x) <= 25 else ""
