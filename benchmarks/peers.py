@@ -43,35 +43,47 @@ class Problem:
     @cached_property
     def minimum(self):
         """From plain L-BFGS in float64, which goes on from where `fit` stopped."""
-        return minimize(self.objective, self.fit(), gradient_tol=1e-8, max_iter=100).cost
+        return minimize(self.objective, self.fit(), gradient_tol=1e-8, max_iter=50).cost
 
     def gap(self, theta):
         return self.objective(np.asarray(theta, float))[0] / self.minimum - 1
 
 
-def best_scikit_learn(problem: Problem, solvers: list[str]) -> dict[str, Callable]:
-    """The fastest of the solvers, at the loosest tolerance that comes close enough."""
-    best_seconds, best = np.inf, {}
+def best_scikit_learn(problem: Problem, solvers: list[str], limit: float) -> dict[str, Callable]:
+    """The fastest of the solvers, at the loosest tolerance that comes close enough.
+
+    There is none if each has used half as much again as `limit` seconds and is still too far off.
+    """
+    best_seconds, best = 1.5 * limit, {}
     for solver in solvers:
-        for tolerance in 3e-3, 1e-3, 3e-4, 1e-4, 3e-5, 1e-5, 3e-6, 1e-6, 1e-7, 1e-8:
-            work = partial(_scikit_learn, problem, solver, tolerance)
-            started = time.perf_counter()
-            theta = work()
-            seconds = time.perf_counter() - started
-            if seconds < 0.1:  # too short to judge by one run
+        # Newton's method keeps nothing between steps, so it can go on from the last tolerance.
+        resumes = solver == "newton-cg" and limit > 1
+        model, spent = _scikit_learn(problem, solver, resumes), 0.0
+        for tolerance in 3e-3, 1e-3, 3e-4, 1e-4, 3e-5, 1e-5, 3e-6, 1e-6, 3e-7, 1e-7, 1e-8:
+            work = partial(_fit, problem, model, tolerance)
+            seconds = _seconds(work)
+            if seconds < 0.1 and not resumes:  # too short to judge by one run
                 seconds = min(_seconds(work) for _ in range(5))
-            if seconds > best_seconds:
+            spent = spent * resumes + seconds
+            if spent > best_seconds:
                 break
-            if problem.gap(theta) <= GAP:
-                best_seconds, best = seconds, {f"scikit-learn {solver}": work}
+            theta = np.vstack([model.intercept_, model.coef_.T])
+            if problem.gap(theta[:, 0] if problem.binary else theta) <= GAP:
+                afresh = partial(_fit, problem, model.set_params(warm_start=False), tolerance)
+                best_seconds, best = spent, {f"scikit-learn {solver}": afresh}
                 break
     return best
 
 
-def best_pytorch(problem: Problem) -> dict[str, Callable]:
-    """LBFGS, stopped the moment that it is close enough: it is told the minimum, and we are not."""
+def best_pytorch(problem: Problem) -> tuple[Callable, float]:
+    """LBFGS and its time. It stops the moment that it is close enough: it is told the minimum."""
     work = partial(_pytorch, problem, problem.minimum * (1 + GAP))
-    return {"PyTorch": work} if problem.gap(work()) <= 1.05 * GAP else {}
+    _pytorch(problem, goal=np.inf)  # warms it up
+    started = time.perf_counter()
+    theta = work()
+    seconds = time.perf_counter() - started
+    assert problem.gap(theta) <= 1.05 * GAP, "PyTorch stopped short of the minimum"
+    return work, seconds
 
 
 def _seconds(work):
@@ -80,13 +92,14 @@ def _seconds(work):
     return time.perf_counter() - started
 
 
-def _scikit_learn(problem, solver, tolerance):
+def _scikit_learn(problem, solver, resumes):
     C = 1 / (problem.decay * len(problem.y))
-    model = LogisticRegression(C=C, solver=solver, tol=tolerance, max_iter=5000)
+    return LogisticRegression(C=C, solver=solver, warm_start=resumes, max_iter=5000)
+
+
+def _fit(problem, model, tolerance):
     with warnings.catch_warnings(action="ignore"):
-        model.fit(problem.X, problem.y)
-    theta = np.vstack([model.intercept_, model.coef_.T])
-    return theta[:, 0] if problem.binary else theta
+        model.set_params(tol=tolerance).fit(problem.X, problem.y)
 
 
 def _pytorch(problem, goal):

@@ -53,7 +53,7 @@ class Saveable:
             raise ValueError(f"A saved model holds at most {MOST_BYTES / 1e9:g} GB.")
         require_room_for_model(path)
         with writing_whole(path) as stream:
-            np.savez(stream, **writer.arrays, **{ACCOUNT: np.bytes_(account)})
+            np.savez(stream, **writer.arrays | {ACCOUNT: np.bytes_(account)})
 
 
 class Unpacks(Saveable):
@@ -176,7 +176,7 @@ def _rebuild(account: Any, arrays: Mapping[str, Any], own: Mapping[str, Any]) ->
                 )
             case {"instance": [reference, state]}:
                 kind, state = rebuild(reference), {name: rebuild(state[name]) for name in state}
-                if is_dataclass(kind) and kind in _allowed.values():  # which check their settings
+                if kind in _allowed.values():  # which check their settings
                     return kind(**state)
                 instance = object.__new__(kind)
                 vars(instance).update(state)

@@ -1,6 +1,7 @@
 """Fits to many training sets, and the gap between training error and validation error."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -42,7 +43,11 @@ def training_and_validation(
         axes.plot(x, validation, "^-", color=COLOURS[1], label="validation")
         axes.plot(x, training, "o-", color=COLOURS[0], label="training", clip_on=False)
         for place, value, top in zip(x, validation, np.maximum(training, validation), strict=True):
-            above = {"xytext": (0, 7), "textcoords": "offset points", "ha": "center"}
+            above: dict[str, Any] = {
+                "xytext": (0, 7),
+                "textcoords": "offset points",
+                "ha": "center",
+            }
             axes.annotate(f"{value:.1f}", (place, top), size=9, color=COLOURS[1], **above)
         axes.set(xlabel=xlabel, xscale="log", ymargin=0.12)
     figure.axes[0].set(ylabel="examples misclassified (%)", ylim=(0, None))

@@ -31,7 +31,7 @@ class Columns(Saveable):
     @property
     def features(self) -> list[Any]:
         """A name for each column that `read` gives. A category's is "column=value"."""
-        features = []
+        features: list[Any] = []
         for j, name in enumerate(self.names or range(self.count)):
             values = (self.categories or {}).get(j)
             features += [f"{name}={value}" for value in values] if values else [name]
