@@ -1,18 +1,24 @@
-"""The tutorial's two networks on full MNIST, against PyTorch on the CPU."""
+"""Our networks on MNIST, against PyTorch on the CPU in both of its memory formats."""
 
+import tracemalloc
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 
+import numpy as np
 import torch
+from torch import nn
 from torch.nn.functional import avg_pool2d, conv2d, cross_entropy
 
 from benchmarks.harness import Row, race
 from ufldl import data
-from ufldl.experiments.networks import train_cnn, train_mlp
-from ufldl.models import cnn, mlp
+from ufldl.experiments.networks import lenet_layers, train_cnn, train_mlp
+from ufldl.models import cnn, mlp, network
 from ufldl.models.activations import SIGMOID
+from ufldl.models.convolution import convolve
 from ufldl.models.metrics import accuracy
+
+LAYOUTS = {"PyTorch": torch.contiguous_format, "PyTorch, channels last": torch.channels_last}
 
 
 class Perfect(Exception):
@@ -21,7 +27,9 @@ class Perfect(Exception):
 
 def run() -> Iterator[Row]:
     mnist = data.load("mnist")
+    yield from memory_rows(mnist)
     yield cnn_row(mnist)
+    yield from lenet_rows(mnist)
     yield from mlp_rows(mnist)
 
 
@@ -78,23 +86,20 @@ def pytorch_mlp(start, X, y, activation) -> int:
 def cnn_row(mnist) -> Row:
     images, test = (split.X.reshape(-1, 28, 28) for split in (mnist.train, mnist.test))
     start = cnn.initial_parameters((28, 28), 10)
-    trainers = {
-        "ufldl": lambda *args: train_cnn(*args).theta,
-        "PyTorch": partial(pytorch_cnn, layout=torch.contiguous_format),
-        "PyTorch, channels last": partial(pytorch_cnn, layout=torch.channels_last),
-    }
+    trainers = {"ufldl": lambda *args: train_cnn(*args).theta}
+    trainers |= {name: partial(pytorch_cnn, layout=layout) for name, layout in LAYOUTS.items()}
     trained = {}
 
     def train(name):
         trained[name] = trainers[name](start, images, mnist.train.y)
 
-    seconds = race({name: partial(train, name) for name in trainers}, repeats=3, warm_up=False)
+    seconds = race({name: partial(train, name) for name in trainers}, repeats=1, warm_up=False)
     scores = [
         accuracy(cnn.cnn_probabilities(theta, test, 2, SIGMOID).argmax(axis=1), mnist.test.y)
         for theta in trained.values()
     ]
-    note = "test accuracy " + ", ".join(f"{score:.1%}" for score in scores)
-    return Row("cnn, 3 epochs", seconds, 1 / 1.5, note)
+    note = "one run; test accuracy " + ", ".join(f"{score:.1%}" for score in scores)
+    return Row("cnn, 3 epochs", seconds, 1.5, note)
 
 
 def pytorch_cnn(start, images, y, layout):
@@ -114,6 +119,71 @@ def pytorch_cnn(start, images, y, layout):
             optimiser.step()
         settings["lr"] /= 2
     return {name: tensor.detach().numpy() for name, tensor in zip(start, parameters, strict=True)}
+
+
+def memory_rows(mnist) -> Iterator[Row]:
+    images, y = mnist.train.X.reshape(-1, 28, 28), mnist.train.y
+    theta = {name: np.float32(a) for name, a in cnn.initial_parameters((28, 28), 10).items()}
+    works = {
+        "convolve": lambda: convolve(images, theta["W1"]).nbytes,
+        "cnn_cost": lambda: sum(g.nbytes for g in cnn.cnn_cost(theta, images, y)[1].values()),
+    }
+    for name, work in works.items():
+        tracemalloc.start()
+        result_bytes = work()
+        extra = tracemalloc.get_traced_memory()[1] - result_bytes
+        tracemalloc.stop()
+        seconds = race({"ufldl": work}, repeats=1, warm_up=False)
+        note = f"{extra / 1e6:.0f} MB beyond the input and the result"
+        yield Row(f"{name} on 60,000 images", seconds, note=note)
+
+
+def lenet_rows(mnist) -> Iterator[Row]:
+    """The same layers, batches, optimiser and schedule. The shifts are left out of both."""
+    images, test = (split.X.reshape(-1, 28, 28) for split in (mnist.train[:20_000], mnist.test))
+    y, layers = mnist.train.y[:20_000], lenet_layers(10)[1:]
+    trainers = {"ufldl": lambda: network.fit(layers, images, y, 1, progress=False).predict}
+    trainers |= {name: partial(pytorch_lenet, images, y, LAYOUTS[name]) for name in LAYOUTS}
+    predictors = {}
+
+    def train(name):
+        predictors[name] = trainers[name]()
+
+    seconds = race({name: partial(train, name) for name in trainers}, warm_up=False)
+    scores = (accuracy(predict(test), mnist.test.y) for predict in predictors.values())
+    note = "test accuracy " + ", ".join(f"{score:.1%}" for score in scores)
+    yield Row("network.fit, two convolutions, 20,000 images once", seconds, 1, note)
+    seconds = race({name: partial(predictors[name], test) for name in trainers}, warm_up=False)
+    yield Row("its prediction of 10,000 images", seconds, 1)
+
+
+def pytorch_lenet(images, y, layout):
+    """The trained network's function from images to labels."""
+    torch.manual_seed(0)
+    net = nn.Sequential(
+        *(nn.Conv2d(1, 16, 5), nn.MaxPool2d(2), nn.ReLU()),
+        *(nn.Conv2d(16, 32, 5), nn.MaxPool2d(2), nn.ReLU()),
+        *(nn.Flatten(), nn.Linear(512, 128), nn.ReLU(), nn.Dropout(0.2), nn.Linear(128, 10)),
+    ).to(memory_format=layout)
+    mean, deviation = float(images.mean()), float(images.std())
+
+    def scores(batch):
+        return net(((torch.from_numpy(batch)[:, None] - mean) / deviation).to(memory_format=layout))
+
+    batches = torch.randperm(len(y)).split(128)
+    optimiser, rate = torch.optim.Adam(net.parameters()), network.one_cycle(5e-3, len(batches))
+    for step, rows in enumerate(batches, start=1):
+        optimiser.param_groups[0]["lr"] = rate(step)
+        optimiser.zero_grad()
+        cross_entropy(scores(images[rows.numpy()]), torch.from_numpy(y)[rows]).backward()
+        optimiser.step()
+    net.eval()
+
+    @torch.inference_mode()
+    def predict(X):
+        return torch.cat([scores(X[i : i + 256]).argmax(1) for i in range(0, len(X), 256)]).numpy()
+
+    return predict
 
 
 def tensors(theta):

@@ -65,3 +65,12 @@ def test_the_tutorials_results(mnist, name, train, test):
     results = find(name)(mnist).results
     assert results["train_accuracy"] >= train
     assert results["test_accuracy"] >= test
+
+
+def test_lenet_takes_small_colour_pictures_and_cnn_says_that_it_cannot():
+    y = np.arange(90) % 3
+    X = np.float32(np.arange(6 * 9 * 3) % 3 == y[:, None])
+    colours = Dataset("colours", Split(X, y), Split(X[:9], y[:9]), ("r", "g", "b"), (6, 9, 3))
+    assert find("lenet")(colours).results["test_accuracy"] == 1
+    with pytest.raises(ValueError, match=r"grey images.*\(6, 9, 3\)"):
+        find("cnn")(colours)

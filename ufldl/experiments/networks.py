@@ -44,6 +44,11 @@ def mlp(dataset: Dataset) -> Outcome:
 def cnn(dataset: Dataset) -> Outcome:
     """20 filters of 9 by 9, sigmoid, mean pooling and softmax, trained for three epochs."""
     shape, K = dataset.image_shape, len(dataset.class_names)
+    if len(shape) != 2 or min(shape) < 10 or shape[0] % 2 or shape[1] % 2:
+        raise ValueError(
+            "cnn takes grey images whose sides are even and at least 10, "
+            f"but these have shape {shape}. Try lenet."
+        )
     start = cnn_model.initial_parameters(shape, K)
     result = train_cnn(start, dataset.train.X.reshape(-1, *shape), dataset.train.y)
     W1, b1, W2, b2 = result.theta.values()
@@ -56,15 +61,16 @@ def cnn(dataset: Dataset) -> Outcome:
 def lenet(dataset: Dataset) -> Outcome:
     """Two convolutions with max pooling, then two dense layers, trained for eight epochs."""
     images, y = dataset.train.X.reshape(-1, *dataset.image_shape), dataset.train.y
-    model = network.fit(lenet_layers(len(np.unique(y))), images, y, epochs=LENET_EPOCHS)
+    padding = 0 if min(dataset.image_shape[:2]) >= 16 else 2  # or the maps would run out
+    model = network.fit(lenet_layers(len(np.unique(y)), padding), images, y, LENET_EPOCHS)
     return outcome_of(model, dataset, model.theta["W_2"].mean(axis=1))
 
 
-def lenet_layers(K: int) -> network.Layers:
+def lenet_layers(K: int, padding: int = 0) -> network.Layers:
     return [
         Shift(1),
-        *(Convolution(16, 5), MaxPool(2), RELU),
-        *(Convolution(32, 5), MaxPool(2), RELU),
+        *(Convolution(16, 5, padding=padding), MaxPool(2), RELU),
+        *(Convolution(32, 5, padding=padding), MaxPool(2), RELU),
         *(Flatten(), Dense(128), RELU, Dropout(0.2), Dense(K)),
     ]
 
