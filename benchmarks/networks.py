@@ -140,8 +140,8 @@ def memory_rows(mnist) -> Iterator[Row]:
 
 def lenet_rows(mnist) -> Iterator[Row]:
     """The same layers, batches, optimiser and schedule. The shifts are left out of both."""
-    images, test = (split.X.reshape(-1, 28, 28) for split in (mnist.train[:20_000], mnist.test))
-    y, layers = mnist.train.y[:20_000], lenet_layers(10)[1:]
+    images, test = (split.X.reshape(-1, 28, 28) for split in (mnist.train, mnist.test))
+    y, layers = mnist.train.y, lenet_layers(10)[1:]
     trainers = {"ufldl": lambda: network.fit(layers, images, y, 1, progress=False).predict}
     trainers |= {name: partial(pytorch_lenet, images, y, LAYOUTS[name]) for name in LAYOUTS}
     predictors = {}
@@ -149,10 +149,10 @@ def lenet_rows(mnist) -> Iterator[Row]:
     def train(name):
         predictors[name] = trainers[name]()
 
-    seconds = race({name: partial(train, name) for name in trainers}, warm_up=False)
+    seconds = race({name: partial(train, name) for name in trainers}, repeats=1, warm_up=False)
     scores = (accuracy(predict(test), mnist.test.y) for predict in predictors.values())
-    note = "test accuracy " + ", ".join(f"{score:.1%}" for score in scores)
-    yield Row("network.fit, two convolutions, 20,000 images once", seconds, 1, note)
+    note = "one run; test accuracy " + ", ".join(f"{score:.1%}" for score in scores)
+    yield Row("network.fit, two convolutions, 1 epoch", seconds, 1, note)
     seconds = race({name: partial(predictors[name], test) for name in trainers}, warm_up=False)
     yield Row("its prediction of 10,000 images", seconds, 1)
 

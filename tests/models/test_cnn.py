@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from tests.models.pytorch_values import assert_same_values, stored
-from ufldl.models import _blocks
 from ufldl.models.activations import SIGMOID
 from ufldl.models.cnn import cnn_cost, cnn_forward, cnn_probabilities, initial_parameters
+from ufldl.training import patch_blocks
 
 
 @pytest.mark.parametrize("p", [2, 3])
@@ -61,7 +61,7 @@ def test_a_network_that_cannot_fit_the_images_is_refused(shape, message):
 
 
 def test_the_cost_of_many_images_is_pytorchs_and_never_holds_all_their_maps(monkeypatch):
-    monkeypatch.setattr(_blocks, "PATCH_BYTES", 200_000)
+    monkeypatch.setattr(patch_blocks, "PATCH_BYTES", 200_000)
     case = stored("cnn, p = 2")
     images, y = np.tile(case.X, (8000, 1, 1)), np.tile(case.y, 8000)
     tracemalloc.start()

@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 from scipy.signal import convolve2d, correlate2d
 
 from tests.models.pytorch_values import stored
-from ufldl.models import _blocks
 from ufldl.models.convolution import (
     convolve,
     convolve_loop,
@@ -20,6 +19,7 @@ from ufldl.models.convolution import (
     mean_pool,
     mean_pool_gradient,
 )
+from ufldl.training import patch_blocks
 
 small = st.integers(1, 4)
 
@@ -122,13 +122,13 @@ def test_working_in_blocks_changes_no_value(monkeypatch, stride):
         return maps, filter_gradient(images, maps, stride), image_gradient(filters, maps, stride)
 
     whole = all_three()
-    monkeypatch.setattr(_blocks, "PATCH_BYTES", 3000)
+    monkeypatch.setattr(patch_blocks, "PATCH_BYTES", 3000)
     for in_parts, expected in zip(all_three(), whole, strict=True):
         np.testing.assert_allclose(in_parts, expected, atol=1e-11, strict=True)
 
 
 def test_the_patches_of_many_images_are_never_all_held(monkeypatch):
-    monkeypatch.setattr(_blocks, "PATCH_BYTES", 1_000_000)
+    monkeypatch.setattr(patch_blocks, "PATCH_BYTES", 1_000_000)
     images, filters = np.zeros((2000, 28, 28), np.float32), np.zeros((1, 9, 9), np.float32)
     tracemalloc.start()
     filter_gradient(images, convolve(images, filters))

@@ -271,6 +271,14 @@ def image_input(X: Array) -> Array:
     return X
 
 
+def training_settings(epochs: Any, batch_size: Any, learning_rate: Any) -> tuple[Any, ...]:
+    counts = {"epochs": epochs, "batch_size": batch_size}
+    whole_numbers(1, **{name: count for name, count in counts.items() if count is not None})
+    if not (callable(learning_rate) or 0 < learning_rate < np.inf):
+        raise ValueError(f"learning_rate must be a number above 0, not {learning_rate!r}.")
+    return epochs, batch_size, learning_rate
+
+
 def whole_numbers(least: int, **settings: Any) -> None:
     for name, value in settings.items():
         if not isinstance(value, int | np.integer) or value < least:

@@ -23,26 +23,26 @@ class Activation:
 
 
 def sigmoid_slope(a: Array) -> Array:
+    """The sigmoid's slope where its output is a."""
     return a * (1 - a)
 
 
-def tanh(z: Array) -> Array:
-    return np.tanh(z)
-
-
 def tanh_slope(a: Array) -> Array:
+    """The slope of tanh where its output is a."""
     return 1 - a**2
 
 
 def relu(z: Array) -> Array:
+    """Each entry of z, or 0 if that is larger."""
     return np.maximum(z, 0)
 
 
 def relu_slope(a: Array) -> Array:
+    """ReLU's slope where its output is a. At the corner it is taken to be 0."""
     return (a > 0).astype(a.dtype)
 
 
 SIGMOID = Activation("sigmoid", sigmoid, sigmoid_slope)
-TANH = Activation("tanh", tanh, tanh_slope)
+TANH = Activation("tanh", np.tanh, tanh_slope)
 RELU = Activation("ReLU", relu, relu_slope)
 allow(SIGMOID, TANH, RELU)  # in saved models

@@ -8,12 +8,12 @@ import numpy as np
 
 from ufldl.arrays import Array, Parameters
 from ufldl.models import mlp
-from ufldl.models._blocks import averaged, blockwise
 from ufldl.models._checks import checked, convolutional_classifier, convolutional_layers, tiled_maps
 from ufldl.models.activations import SIGMOID, Activation
 from ufldl.models.convolution import convolve, filter_gradient, mean_pool, mean_pool_gradient
 from ufldl.models.softmax import cross_entropy, softmax_probabilities
 from ufldl.optimize import in_blocks
+from ufldl.training.patch_blocks import averaged, blockwise
 
 BLOCK_ROWS = 64
 """Images to work on at a time. A digit's patches take 40 times the room of its pixels."""

@@ -17,7 +17,6 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ufldl.arrays import Array
-from ufldl.models._blocks import blockwise, stacked, stacked_back, summed
 from ufldl.models._checks import (
     checked,
     filters_and_maps,
@@ -29,6 +28,7 @@ from ufldl.models._checks import (
     one_channel_maps,
     pooled_maps,
 )
+from ufldl.training.patch_blocks import blockwise, stacked, stacked_back, summed
 
 
 @checked(one_channel_filters)

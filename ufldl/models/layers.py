@@ -5,7 +5,7 @@ parameter by name. That function turns delta, the cost's gradient with respect t
 the gradient with respect to that input. A layer holds settings only; the parameters are in theta.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -39,6 +39,8 @@ class Layer(Saveable):
     forward: Callable[..., tuple[Array, Backward]]
     """forward(X, **parameters) -> (output, backward)"""
 
+    needs_rng = False
+
     def initial_parameters(self, shape: Shape, rng: Generator) -> Parameters:
         """The layer's parameters by name, drawn from rng, if one example has this shape."""
         return {}
@@ -47,9 +49,14 @@ class Layer(Saveable):
         """The layer to predict with, given batches of its inputs at the end of training."""
         return self
 
+    def __repr__(self) -> str:
+        return type(self).__name__
+
 
 class Noise(Layer):
     """A layer that acts in training only. Its forward(X, rng) is given the random numbers."""
+
+    needs_rng = True
 
 
 def he_weights(shape: Shape, inputs: int, rng: Generator) -> Array:
@@ -88,6 +95,9 @@ class Elementwise(Layer):
     def forward(self, X: Array) -> tuple[Array, Backward]:
         A = self.activation.function(X)
         return A, {"X": lambda delta: delta * self.activation.slope(A)}
+
+    def __repr__(self) -> str:
+        return self.activation.name
 
 
 @dataclass(frozen=True)
@@ -256,13 +266,13 @@ def batch_norm_gradient(X: Array, delta: Array, epsilon: float = EPSILON) -> Arr
     return (delta - through_mean - through_variance) / np.sqrt(X.var(axis=0) + epsilon)
 
 
-def as_columns(X: Array) -> Array:
+def _as_columns(X: Array) -> Array:
     """X with a column for each feature or channel, and a row for each example and position."""
     return examples_last(X).reshape(X.shape[1], -1).T
 
 
-def from_columns(columns: Array, shape: Shape) -> Array:
-    """The array of this shape that as_columns turned into these columns."""
+def _from_columns(columns: Array, shape: Shape) -> Array:
+    """The array of this shape that _as_columns turned into these columns."""
     return examples_first(columns.T.reshape(*shape[1:], shape[0]))
 
 
@@ -280,7 +290,7 @@ class BatchNorm(Layer):
         return {"gamma": np.ones(shape[0]), "beta": np.zeros(shape[0])}
 
     def forward(self, X: Array, gamma: Array, beta: Array) -> tuple[Array, Backward]:
-        columns = as_columns(X)
+        columns = _as_columns(X)
         if self.mean is None:
             N = batch_norm(columns)
         else:
@@ -288,17 +298,39 @@ class BatchNorm(Layer):
 
         def to_input(delta: Array) -> Array:
             if self.mean is None:
-                return batch_norm_gradient(columns, gamma * as_columns(delta))
-            return gamma * as_columns(delta) / np.sqrt(self.variance + EPSILON)
+                return batch_norm_gradient(columns, gamma * _as_columns(delta))
+            return gamma * _as_columns(delta) / np.sqrt(self.variance + EPSILON)
 
-        return from_columns(gamma * N + beta, X.shape), {
-            "X": lambda delta: from_columns(to_input(delta), X.shape),
-            "gamma": lambda delta: (as_columns(delta) * N).sum(axis=0),
-            "beta": lambda delta: as_columns(delta).sum(axis=0),
+        return _from_columns(gamma * N + beta, X.shape), {
+            "X": lambda delta: _from_columns(to_input(delta), X.shape),
+            "gamma": lambda delta: (_as_columns(delta) * N).sum(axis=0),
+            "beta": lambda delta: _as_columns(delta).sum(axis=0),
         }
 
     def frozen(self, batches: Iterable[Array]) -> Layer:
-        moments = np.array([(X.mean(axis=0), X.var(axis=0)) for X in map(as_columns, batches)])
+        moments = np.array([(X.mean(axis=0), X.var(axis=0)) for X in map(_as_columns, batches)])
         means, variances = moments[:, 0], moments[:, 1]
         within, between = variances.mean(axis=0), means.var(axis=0)
         return replace(self, mean=means.mean(axis=0), variance=within + between)
+
+
+SEPARABLE = Convolution, Dense, Dropout, Elementwise, Flatten, MaxPool, MeanPool, Shift
+"""The kinds that are known to treat each example alone, so that a batch can be split."""
+
+
+def layer_list(layers: Sequence[Any]) -> list[Layer]:
+    """The layers, with each activation made into one. Anything else is refused."""
+    if not isinstance(layers, Sequence):
+        raise TypeError(f"layers must be a list of layers, not {type(layers).__name__}.")
+    if not layers:
+        raise ValueError("layers is empty, but a network needs at least one.")
+    ready = [Elementwise(layer) if isinstance(layer, Activation) else layer for layer in layers]
+    for number, layer in enumerate(ready, start=1):
+        if isinstance(layer, type):
+            raise TypeError(f"Layer {number} is a class. Make one of it: {layer.__name__}(...).")
+        if not (isinstance(layer, Layer) and hasattr(layer, "forward")):
+            raise TypeError(
+                f"Layer {number} is {layer!r}, but must be an activation, such as RELU, "
+                "or a Layer that has a method `forward`."
+            )
+    return ready

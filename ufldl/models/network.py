@@ -14,31 +14,28 @@ from numpy.random import Generator
 
 from ufldl.arrays import Array, Parameters, map_arrays
 from ufldl.display import Rows, Tabular
-from ufldl.models._chain import (
-    Layers,
-    apply,
-    are_separable,
-    block_rows,
-    class_scores,
-    fit_settings,
-    frozen_layers,
-    layer_list,
-    network_inputs,
-    noise_source,
-    on_all_cores,
-    one_score_each,
-    own_parameters,
-    table_of_layers,
-    with_channels,
-)
-from ufldl.models._checks import checked
-from ufldl.models.layers import Backward, Layer, Shape
+from ufldl.models._checks import checked, training_settings
+from ufldl.models.layers import SEPARABLE, Backward, Layer, Shape, layer_list
 from ufldl.models.softmax import cross_entropy, softmax_probabilities
 from ufldl.optimize import Result, adam, in_blocks, with_weight_decay
 from ufldl.optimize.bookkeeping.interrupts import interruptible
 from ufldl.optimize.bookkeeping.result import Callback
 from ufldl.optimize.bookkeeping.settings import Schedule
 from ufldl.training import Predictor, encode_labels
+from ufldl.training.chain import (
+    Layers,
+    apply,
+    block_rows,
+    class_scores,
+    frozen_layers,
+    in_seeded_blocks,
+    network_inputs,
+    noise_source,
+    one_score_each,
+    own_parameters,
+    table_of_layers,
+    with_channels,
+)
 from ufldl.training.network_inputs import Inputs, read_examples
 
 
@@ -58,6 +55,7 @@ def initial_parameters(layers: Layers, shape: Shape, seed: int = 0) -> Parameter
     return theta
 
 
+@checked(layer_list)
 @checked(network_inputs)
 def forward(
     layers: Layers, theta: Parameters, X: Array, rng: Generator | None = None
@@ -92,6 +90,7 @@ def backpropagate(tape: Sequence[Backward], delta: Array) -> Parameters:
     return gradient
 
 
+@checked(layer_list)
 @checked(noise_source)
 def network_cost(
     theta: Parameters, X: Array, y: Array, *, layers: Layers, rng: Generator | int | None = None
@@ -141,7 +140,8 @@ class Network(Predictor, Tabular):
         return self.result.message, table_of_layers(self.layers, self.theta, blank)
 
 
-@checked(fit_settings)
+@checked(layer_list)
+@checked(training_settings)
 def fit(
     layers: Layers,
     X: Any,
@@ -164,6 +164,7 @@ def fit(
     batch_size: by default m / 100, but from 16 to 128.
     learning_rate: the peak of `one_cycle`, or your own function of the step's number.
     weight_decay, callback, progress: as in `with_weight_decay` and `adam`.
+    Returns the trained Network.
     """
     examples, columns = read_examples(X)
     classes, y = encode_labels(y, X if hasattr(X, "iloc") else examples)
@@ -187,7 +188,8 @@ def fit(
         frozen = frozen_layers(layers, theta, X, inputs.standardised, rows)
         return Network(frozen, theta, classes, result, inputs)
 
-    objective = on_all_cores(cost, rows if are_separable(layers) else batch_size, seed)
+    separable = all(type(layer) in SEPARABLE for layer in layers)
+    objective = in_seeded_blocks(cost, rows if separable else batch_size, seed)
     with interruptible(trained):
         result = adam(
             with_weight_decay(objective, weight_decay) if weight_decay else objective,

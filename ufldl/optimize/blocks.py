@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Callable, Sequence
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -56,12 +57,19 @@ def in_blocks(function: Callable[[Array], Array], X: Array, rows: int | None = N
     """
     X = plain(X)
     blocks = split(len(X), rows or rows_per_block(8 * X[:1].size, least=32))
-    with on_all_cores(lambda block: function(X[block]), blocks) as parts:
-        for block, part in zip(blocks, parts, strict=True):
-            if block.start == 0:
-                answer = np.empty((len(X), *part.shape[1:]), part.dtype)
-            answer[block] = part
-    return answer
+    answer: list[Array] = []
+    allocating = Lock()
+
+    def fill(block: slice) -> None:  # in its own thread, so that finished parts cannot pile up
+        part = function(X[block])
+        with allocating:
+            if not answer:
+                answer.append(np.empty((len(X), *part.shape[1:]), part.dtype))
+        answer[0][block] = part
+
+    with on_all_cores(fill, blocks) as filling:
+        list(filling)
+    return answer[0]
 
 
 def rows_per_block(row_bytes: int, least: int = 256) -> int:

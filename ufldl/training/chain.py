@@ -1,4 +1,4 @@
-"""Calling the layers of a list, so that whatever goes wrong names the layer and the shapes."""
+"""What `models.network` puts around its formulas: errors that name the layer, and blocks."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
@@ -10,41 +10,25 @@ from numpy.random import Generator
 
 from ufldl.arrays import Array, Objective, Parameters, as_float, labels_below, one_per_example
 from ufldl.display import Rows
-from ufldl.models._checks import whole_numbers
-from ufldl.models.activations import Activation
-from ufldl.models.layers import (
-    Backward,
-    Convolution,
-    Dense,
-    Dropout,
-    Elementwise,
-    Flatten,
-    Layer,
-    MaxPool,
-    MeanPool,
-    Noise,
-    Shift,
-)
 from ufldl.optimize.blocks import rows_per_block
 from ufldl.optimize.bookkeeping.parallel import mean_over_blocks, split
-from ufldl.optimize.bookkeeping.settings import require_learning_rate
 
-SEPARABLE = Convolution, Dense, Dropout, Elementwise, Flatten, MaxPool, MeanPool, Shift
 FREEZING_ROWS = 10_000
 
-Layers = Sequence[Any]
+Layer = Any
+Layers = Sequence[Layer]
 """Layers, in order. An activation, such as RELU, counts as one."""
 
 
 def apply(
     layer: Layer, number: int, X: Array, parameters: Parameters, rng: Generator | None
-) -> tuple[Array, Backward]:
+) -> tuple[Array, dict[str, Any]]:
     """layer.forward(X, **parameters). A layer of noise is also given rng, or skipped without it."""
-    if isinstance(layer, Noise) and rng is None:
+    if layer.needs_rng and rng is None:
         return X, {"X": lambda delta: delta}
     inputs = {"X": X, **parameters}
     try:
-        answer = layer.forward(X, *[rng] * isinstance(layer, Noise), **parameters)
+        answer = layer.forward(X, *[rng] * layer.needs_rng, **parameters)
     except (ValueError, TypeError) as error:
         shapes = ", ".join(f"{name} of shape {array.shape}" for name, array in inputs.items())
         raise ValueError(f"{named(layer, number)} was given {shapes}. {error}") from error
@@ -59,7 +43,7 @@ def apply(
 
 
 def _step_back(
-    layer: Layer, number: int, backward: Backward, name: str, shape: Any, delta: Array
+    layer: Layer, number: int, backward: Mapping[str, Any], name: str, shape: Any, delta: Array
 ) -> Array:
     gradient = backward[name](delta)
     if np.shape(gradient) != shape:
@@ -71,13 +55,7 @@ def _step_back(
 
 
 def named(layer: Layer, number: int) -> str:
-    return f"Layer {number}, {label(layer)},"
-
-
-def label(layer: Any) -> str:
-    if isinstance(layer, Elementwise):
-        return layer.activation.name
-    return type(layer).__name__ if type(layer).__repr__ is object.__repr__ else repr(layer)
+    return f"Layer {number}, {layer!r},"
 
 
 def own_parameters(theta: Parameters, number: int) -> Parameters:
@@ -90,36 +68,18 @@ def with_channels(X: Array) -> Array:
     return X[:, None] if X.ndim == 3 else X
 
 
-def layer_list(layers: Layers) -> list[Layer]:
-    if not isinstance(layers, Sequence):
-        raise TypeError(f"layers must be a list of layers, not {type(layers).__name__}.")
-    if not layers:
-        raise ValueError("layers is empty, but a network needs at least one.")
-    ready = [Elementwise(layer) if isinstance(layer, Activation) else layer for layer in layers]
-    for number, layer in enumerate(ready, start=1):
-        if isinstance(layer, type):
-            raise TypeError(f"Layer {number} is a class. Make one of it: {layer.__name__}(...).")
-        if not (isinstance(layer, Layer) and hasattr(layer, "forward")):
-            raise TypeError(
-                f"Layer {number} is {label(layer)}, but must be an activation, such as RELU, "
-                "or a Layer that has a method `forward`."
-            )
-    return ready
-
-
-def network_inputs(layers: Layers, theta: Parameters, X: Array) -> tuple[Any, ...]:
+def network_inputs(theta: Parameters, X: Array) -> tuple[Any, ...]:
     X = with_channels(as_float(X))
     if X.ndim not in (2, 4):
         raise ValueError(
             f"X must have shape (m, n), (m, H, W) or (m, channels, H, W), but has shape {X.shape}."
         )
-    return layer_list(layers), {name: np.asarray(a, X.dtype) for name, a in theta.items()}, X
+    return {name: np.asarray(a, X.dtype) for name, a in theta.items()}, X
 
 
 def noise_source(theta: Parameters, layers: Layers, rng: Any) -> tuple[Any, ...]:
-    layers = layer_list(layers)
     for number, layer in enumerate(layers, start=1):
-        if isinstance(layer, Noise) and rng is None:
+        if layer.needs_rng and rng is None:
             raise ValueError(
                 f"{named(layer, number)} needs random numbers. Pass rng=np.random.default_rng(0) "
                 "to train, or rng=0 to hold the noise still for a gradient check."
@@ -140,14 +100,6 @@ def class_scores(scores: Array, y: Array) -> tuple[Array, Array]:
 
 
 # For `fit`
-
-
-def fit_settings(layers: Layers, epochs: Any, batch_size: Any, learning_rate: Any) -> Any:
-    counts = {"epochs": epochs, "batch_size": batch_size}
-    whole_numbers(1, **{name: count for name, count in counts.items() if count is not None})
-    if not callable(learning_rate):
-        require_learning_rate(learning_rate)
-    return layer_list(layers), epochs, batch_size, learning_rate
 
 
 def one_score_each(layers: Layers, scores: Array, K: int) -> None:
@@ -171,12 +123,7 @@ def block_rows(layers: Layers, theta: Parameters, example: Array) -> int:
     return rows_per_block(sum(A.nbytes for A in outputs(layers, theta, example)), least=8)
 
 
-def are_separable(layers: Layers) -> bool:
-    """Whether the layers are known to treat each example alone, so that a batch can be split."""
-    return all(type(layer) in SEPARABLE for layer in layers)
-
-
-def on_all_cores(cost: Objective, rows: int, seed: int) -> Objective:
+def in_seeded_blocks(cost: Objective, rows: int, seed: int) -> Objective:
     """cost(theta, X, y, rng) in blocks. Each has its own rng, so the threads' order is harmless."""
     calls = count()
 
@@ -208,5 +155,5 @@ def table_of_layers(layers: Layers, theta: Parameters, example: Array) -> Rows:
     table = [("layer", "output", "parameters")]
     for number, A in enumerate(outputs(layers, theta, example)[1:], start=1):
         size = sum(array.size for array in own_parameters(theta, number).values())
-        table.append((f"{number}. {label(layers[number - 1])}", str(A.shape[1:]), f"{size:,}"))
+        table.append((f"{number}. {layers[number - 1]!r}", str(A.shape[1:]), f"{size:,}"))
     return table
