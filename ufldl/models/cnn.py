@@ -33,7 +33,7 @@ def initial_parameters(
     rng = np.random.default_rng([seed, 1])  # a stream apart from the classifier's
     return {
         "W1": rng.normal(scale=0.1, size=(F, k, k)),
-        "b1": np.full(F, -1.0),  # faint features at first, so that the first steps do not overshoot
+        "b1": np.zeros(F),
         "W2": 4 * classifier["W1"],  # makes up for the sigmoid's slope of 1/4 on the way back
         "b2": classifier["b1"],
     }

@@ -47,7 +47,8 @@ def initial_parameters(layers: Layers, shape: Shape, seed: int = 0) -> Parameter
     seed: sets the random weights.
     """
     rng = np.random.default_rng(seed)
-    X, theta = with_channels(np.zeros((1, *shape))), {}
+    X = with_channels(np.zeros((1, *shape)))
+    theta: Parameters = {}
     for number, layer in enumerate(layers, start=1):
         parameters = layer.initial_parameters(X.shape[1:], rng)
         theta |= {f"{name}_{number}": array for name, array in parameters.items()}
