@@ -36,7 +36,7 @@ def drawing_pad(classify: Callable[[Array], Array], classes: Sequence[Any] | Non
 
     def read(strokes: Strokes) -> Figure | None:
         try:
-            digits = read_digits(picture_of(strokes))
+            digits = read_digits(_picture_of(strokes))
         except DataError:
             print("Draw a digit, or several with gaps between them.")
             return None
@@ -52,7 +52,7 @@ def drawing_pad(classify: Callable[[Array], Array], classes: Sequence[Any] | Non
     interactive(read, {"strokes": EXAMPLE}, lambda: {"strokes": _canvas()}, "anywidget", caption)
 
 
-def picture_of(strokes: Strokes) -> Image.Image:
+def _picture_of(strokes: Strokes) -> Image.Image:
     """What the pad shows, with a margin so that no stroke lies along the edge."""
     margin = 2 * PEN
     picture = Image.new("L", (SIZE[0] + 2 * margin, SIZE[1] + 2 * margin), "white")

@@ -13,7 +13,11 @@ from tests.data.test_own_files import write_pictures
 from ufldl import data, experiments, load_model
 from ufldl.models import softmax
 
-CLASSIFIERS = sorted(set(experiments.EXPERIMENTS) - experiments.NOT_CLASSIFIERS)
+CLASSIFIERS = [
+    pytest.param(name, marks=pytest.mark.long if name == "stacked-autoencoder" else ())
+    for name in experiments.EXPERIMENTS
+    if name not in experiments.NOT_CLASSIFIERS
+]
 
 
 @pytest.fixture(scope="module")

@@ -85,6 +85,7 @@ def test_a_test_part_is_used(form, tmp_path, capsys):
         write_pictures(tmp_path / "unzipped/testing", IMAGES[:3], LABELS[:3])
     loaded = data.load(tmp_path)
     assert examples(loaded.train) == EXPECTED
+    assert len(set(loaded.train.y[:10])) > 2
     assert examples(loaded.test) == examples(data.Split(ROWS[:3] / 255, LABELS[:3]))
     assert capsys.readouterr().err == ""
 

@@ -95,4 +95,5 @@ def _hold_out(examples: Split, name: str) -> list[Split]:
         f"{name} has no test part, so a random fifth of each class is held out"
         f" ({held_out.sum():,} of {len(examples):,} images, the same ones every time)."
     )
-    return [examples[~held_out], examples[held_out]]
+    # Shuffled, since a file may be sorted by class, and train[:1000] should be a fair sample.
+    return [examples[rng.permutation(np.flatnonzero(rows))] for rows in (~held_out, held_out)]

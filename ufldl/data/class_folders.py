@@ -36,7 +36,8 @@ def read_class_folders(
     parts = []
     for classes in found:
         y = np.repeat([names.index(name) for name in classes], list(map(len, classes.values())))
-        parts.append(Part(str(folder), images[: len(y)], y))
+        mixed = np.random.default_rng(0).permutation(len(y))
+        parts.append(Part(str(folder), images[mixed], y[mixed]))
         images = images[len(y) :]
     return parts, tuple(names)
 
