@@ -42,7 +42,7 @@ def test_two_commands_read_a_photographed_number():
 @pytest.mark.slow
 @pytest.mark.parametrize("name", CLASSIFIERS)
 def test_every_classifier_is_saved_and_can_predict(name, sample):
-    rows = np.argsort(sample.train.y, kind="stable")[::50]
+    rows = np.argsort(sample.train.y, kind="stable")[::16]
     np.savez("few.npz", X=sample.train.X[rows], y=sample.train.y[rows])
     found = results(name, "--data", "few.npz", "--save", "model.npz")
     model = load_model("model.npz")
@@ -54,8 +54,11 @@ def test_every_classifier_is_saved_and_can_predict(name, sample):
     assert [sum(p.values()) for p in reading["probabilities"]] == pytest.approx([1] * 6, abs=1e-5)
 
 
-def test_digits_are_framed_as_the_models_own_were(sample):
-    images = np.pad(sample.train.X.reshape(-1, 28, 28)[:, ::2, ::2], [(0, 0), (3, 3), (1, 1)])
+@pytest.mark.parametrize("frame", ["small and off-square", "tight"])
+def test_digits_are_framed_as_the_models_own_were(frame, sample):
+    images = sample.train.X.reshape(-1, 28, 28)
+    small = np.pad(images[:, ::2, ::2], [(0, 0), (3, 3), (1, 1)])
+    images = images[:, 4:24, 4:24] if frame == "tight" else small
     np.savez("small.npz", X=images, y=sample.train.y)
     results("softmax-decay", "--data", "small.npz", "--save", "model.npz")
     assert ufldl("predict", "model.npz", "page.jpg").stdout == "page.jpg: 2027 35\n"
@@ -69,6 +72,16 @@ def test_a_model_of_a_folder_names_whole_pictures():
     Image.new("RGB", (300, 200), (210, 50, 50)).save("a.jpg")
     Image.new("L", (5, 5), 50).save("b.png")
     assert ufldl("predict", "model.npz", "a.jpg", "b.png").stdout == "a.jpg: tomato\nb.png: olive\n"
+
+
+def test_solid_shapes_are_not_handwriting_and_are_inverted_to_match():
+    images = np.zeros((20, 10, 10))
+    images[::2, 1:9, 3:7] = images[1::2, 3:7, 1:9] = 1
+    np.savez("bars.npz", X=images, y=np.arange(20) % 2)
+    results("softmax-decay", "--data", "bars.npz", "--save", "model.npz")
+    assert load_model("model.npz").notes["digit_size"] is None
+    Image.fromarray(images[1] == 0).resize((200, 200)).save("flat.png")
+    assert ufldl("predict", "model.npz", "flat.png").stdout == "flat.png: 1\n"
 
 
 @pytest.mark.slow

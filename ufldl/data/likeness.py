@@ -19,16 +19,16 @@ def picture_notes(dataset: Dataset) -> dict[str, Any]:
     """Returns what `ufldl predict` needs to know about a model's training images, for its `notes`.
 
     dataset: what the model was trained on. It counts as handwriting if its classes are single
-    characters, and its images are light strokes on a dark ground with a margin around them.
+    characters, and its images are light strokes on a dark ground.
     """
     shape = dataset.image_shape
     images = dataset.train.X[:: len(dataset.train) // 500 + 1].reshape(-1, *shape)
     dark_ground = len(shape) == 2 and bool(np.mean(_corners(images) < 0.1) > 0.95)
     digit_size = None
-    if dark_ground and images.mean() < 0.22 and max(map(len, dataset.class_names)) == 1:
-        sizes = [max(crop_to_ink(image > 0.2).shape) for image in images if image.max() > 0.2]
-        if sizes and np.median(sizes) < 0.95 * min(shape):
-            digit_size = float(np.median(sizes))
+    if dark_ground and max(map(len, dataset.class_names)) == 1:
+        boxes = [crop_to_ink(image > 0.2) for image in images if image.max() > 0.2]
+        if boxes and np.median([box.mean() for box in boxes]) < 0.6:  # strokes, not solid shapes
+            digit_size = float(np.median([max(box.shape) for box in boxes]))
     return {
         "image_shape": list(shape),
         "class_names": list(dataset.class_names),
