@@ -59,7 +59,7 @@ def accuracy_in_pictures(model, test, seed):
 
 @pytest.mark.slow
 def test_accuracy_stays_within_three_points(sample, model):
-    some = sample.train[:400]
+    some = sample.test  # on its own training digits the model would start with an advantage
     assert accuracy_in_pictures(model, some, 0) > np.mean(model.predict(some.X) == some.y) - 0.03
 
 
