@@ -42,12 +42,13 @@ def test_two_commands_read_a_photographed_number():
 @pytest.mark.slow
 @pytest.mark.parametrize("name", CLASSIFIERS)
 def test_every_classifier_is_saved_and_can_predict(name, sample):
-    rows = np.argsort(sample.train.y, kind="stable")[::16]
-    np.savez("few.npz", X=sample.train.X[rows], y=sample.train.y[rows])
+    rows = np.argsort(sample.train.y, kind="stable").reshape(10, -1).T.ravel()  # 0 to 9 in turn
+    train, test = sample.train[rows[:120]], sample.test[:50]
+    np.savez("few.npz", x_train=train.X, y_train=train.y, x_test=test.X, y_test=test.y)
     found = results(name, "--data", "few.npz", "--save", "model.npz")
     model = load_model("model.npz")
-    test = data.load("few.npz").test.only(model.classes.tolist())
-    if len(test) == found["test_size"]:
+    test = test.only(model.classes.tolist())
+    if name != "self-taught":  # which tests on part of the training set
         assert np.mean(model.predict(test.X) == test.y) == found["test_accuracy"]
     (reading,) = json.loads(ufldl("predict", "model.npz", "page.jpg", "--json").stdout)["pictures"]
     assert [len(row) for row in reading["rows"]] == [4, 2]
