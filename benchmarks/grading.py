@@ -1,15 +1,16 @@
-"""`ufldl grade` against plain `nbgrader autograde`, on one class's softmax assignment.
+"""`ufldl grade`, confined, against plain `nbgrader autograde`, on one class's softmax assignment.
 
 Both run the same checks on the same seed, and must give every student the expected marks.
 The class holds only what plain nbgrader also marks rightly: no crash, hog or deleted cell.
 nbgrader runs whole notebooks, so it gets the small sample of MNIST to train on.
 
-It takes many minutes on a class of 100. UFLDL_CLASS_SIZE sets another size.
+nbgrader takes one student after another, and many minutes for 100. So it is timed on one student
+and on five, and its time for the class is read off the line through those. UFLDL_PEER_SIZE=100
+times it on all of them.
 """
 
 import os
 import shutil
-import socket
 import subprocess
 import sys
 import tempfile
@@ -20,70 +21,74 @@ import nbformat
 from nbgrader.api import Gradebook
 
 from benchmarks.harness import Row, race
+from tests.classroom.derived import solved
 from tests.classroom.grading.students import RIGHT, WRONG_SIGN, Copy
+from ufldl.classroom.editions.lesson import Lesson
 from ufldl.classroom.grading.assign import assign_lessons
+from ufldl.classroom.grading.course import BUTTONS, CONFIG, Course
+from ufldl.classroom.sealed import varied
 from ufldl.classroom.syllabus import find_lesson
 
 LESSON = find_lesson("softmax_regression")
 NAME = LESSON.stem
+CLASS_SIZE = 100
 
 COSTS = [RIGHT["softmax_cost"]] * 3 + [WRONG_SIGN]
-"""Students take these answers to the last exercise in turn. Their other answers are right."""
+"""Students take these answers to one exercise in turn. Their other answers are right."""
 
-UFLDL = [sys.executable, "-c", "from ufldl.cli import main; main()"]
-COMMANDS = {
-    "ufldl": [*UFLDL, "grade", "submitted", "--course", "."],
-    "nbgrader autograde": [sys.executable, "-m", "nbgrader", "autograde", NAME],
-}
+UFLDL = ["ufldl", "grade", "submitted", "--course", "."]
+NBGRADER = ["nbgrader", "autograde", NAME]
 
 
 def run() -> Iterator[Row]:
-    size = int(os.environ.get("UFLDL_CLASS_SIZE", 100))
-    note = "one run each; ufldl also writes the CSV and the feedback"
-    yield Row(f"Grade {size} softmax assignments", compare(size, training=True), 2, note)
-    size = min(size, 20)
-    note = "nbgrader's best case: every cell that is not marked has been deleted"
-    yield Row(f"Grade {size} with no training cells", compare(size, training=False), None, note)
+    few = int(os.environ.get("UFLDL_PEER_SIZE", 5))
+    with tempfile.TemporaryDirectory() as scratch:
+        course = make_class(Path(scratch, "course"))
+        ours = seconds(UFLDL, course, CLASS_SIZE)
+        one, some = seconds(NBGRADER, course, 1), seconds(NBGRADER, course, few)
+    theirs = one + (some - one) / (few - 1) * (CLASS_SIZE - 1)
+    note = f"one run each; nbgrader's time is from 1 and {few} students; ufldl also writes feedback"
+    times = {"ufldl": ours, "nbgrader autograde": theirs}
+    yield Row(f"Grade {CLASS_SIZE} softmax assignments", times, 20, note)
 
 
-def compare(size: int, training: bool) -> dict[str, float]:
-    with tempfile.TemporaryDirectory() as scratch, socket.socket() as dead_mirror:
-        dead_mirror.bind(("127.0.0.1", 0))
-        environment = os.environ | {
-            "PYTHONPATH": str(Path(__file__).resolve().parents[1]),
-            "UFLDL_DATA": str(Path(scratch, "no-data")),
-            "UFLDL_MIRROR": f"http://127.0.0.1:{dead_mirror.getsockname()[1]}",
-        }
-        course = make_class(Path(scratch, "course"), size, training)
-        copies = {name: shutil.copytree(course, Path(scratch, name)) for name in COMMANDS}
-
-        def grader(name: str):
-            options = {"cwd": copies[name], "env": environment, "capture_output": True}
-            return lambda: subprocess.run(COMMANDS[name], check=True, **options)
-
-        seconds = race({name: grader(name) for name in COMMANDS}, repeats=1, warm_up=False)
-        for copy in copies.values():
-            require_right_marks(copy, size)
-        return seconds
+def seconds(command: list[str], original: Path, size: int) -> float:
+    """How long the command takes on a copy of the course that has only the first few students."""
+    course = shutil.copytree(original, original.with_name(f"{command[0]}-{size}"))
+    for number in range(size, CLASS_SIZE):
+        shutil.rmtree(course / "submitted" / f"s{number}")
+    if command is NBGRADER:  # or it would call on ufldl to grade
+        (course / CONFIG).write_text((course / CONFIG).read_text().replace(BUTTONS, ""))
+    environment = os.environ | {
+        "PYTHONPATH": str(Path(__file__).resolve().parents[1]),
+        "UFLDL_DATA": str(course / "no-data"),
+        "UFLDL_MIRROR": "offline",
+    }
+    options = {"cwd": course, "env": environment, "capture_output": True, "check": True}
+    work = {"it": lambda: subprocess.run([sys.executable, "-m", *command], **options)}
+    taken = race(work, repeats=1, warm_up=False)["it"]
+    require_right_marks(course, size)
+    return taken
 
 
-def make_class(course: Path, size: int, training: bool) -> Path:
+def make_class(course: Path) -> Path:
     """A course whose submissions carry their outputs and figures, as real ones do."""
     list(assign_lessons([LESSON], course))
+    (assignment,) = Course(course).assignments()
+    tasks = Lesson(LESSON, vary=lambda exercise: varied(exercise, assignment.form_seed)).tasks
+    answers = {task.exercise.name: solved(task).filled for task in tasks.values()} | RIGHT
     lesson = nbformat.read(LESSON, as_version=4).cells
     outputs = {cell.source: cell.outputs for cell in lesson if cell.cell_type == "code"}
-    setup = next(cell.source for cell in lesson if cell.cell_type == "code")
-    for number in range(size):
-        copy = Copy(course / "release" / NAME / f"{NAME}.ipynb")
+    for number in range(CLASS_SIZE):
+        copy = Copy(assignment.path("release"), solved=False)
+        for name in assignment.exercises:
+            copy.answer(name, answers[name])
         copy.answer("softmax_cost", f"{COSTS[number % len(COSTS)]}  # by s{number}")
         for cell in [cell for cell in copy.cells if cell["cell_type"] == "code"]:
-            source = "".join(cell["source"])
-            cell["outputs"] = outputs.get(source, [])
-            if not (training or source == setup or "nbgrader" in cell["metadata"]):
-                copy.cells.remove(cell)
-        folder = course / "submitted" / f"s{number}" / NAME
-        folder.mkdir(parents=True)
-        (folder / f"{NAME}.ipynb").write_bytes(copy.bytes())
+            cell["outputs"] = outputs.get("".join(cell["source"]), [])
+        path = assignment.path("submitted", f"s{number}")
+        path.parent.mkdir(parents=True)
+        path.write_bytes(copy.bytes())
     return course
 
 

@@ -3,8 +3,10 @@ import shutil
 
 import pytest
 from click.testing import CliRunner
+from nbgrader.api import Gradebook
 
 from tests.classroom.small_lesson import NAME, write_lesson
+from ufldl.classroom.grading.confinement import obstacle
 from ufldl.cli import main
 
 
@@ -16,6 +18,8 @@ class Instructor:
         self.handout = self.course / "release" / NAME / f"{NAME}.ipynb"
 
     def run(self, *arguments, fails=False):
+        if arguments[0] == "grade" and obstacle():
+            arguments += ("--unconfined",)
         result = CliRunner().invoke(
             main, [*map(str, arguments), "--course", str(self.course)], catch_exceptions=False
         )
@@ -28,6 +32,20 @@ class Instructor:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(contents)
         return self.folder / into
+
+    def gradebook(self):
+        return Gradebook(f"sqlite:///{self.course / 'gradebook.db'}")
+
+    def mark_by_hand(self, student, **scores):
+        """As formgrader does."""
+        with self.gradebook() as book:
+            for name, score in scores.items():
+                grade = book.find_grade(name, NAME, NAME, student)
+                grade.manual_score, grade.needs_manual_grade = score, False
+            book.db.commit()
+
+    def output(self, ending):
+        return self.course / "grades" / f"{NAME}{ending}"
 
     def marks(self, assignment=NAME):
         path = self.course / "grades" / f"{assignment}.csv"

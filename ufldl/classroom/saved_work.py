@@ -19,8 +19,7 @@ from ufldl.classroom.checker.checking import check
 from ufldl.classroom.editions.exercise_edition import exercise_edition
 from ufldl.classroom.editions.lesson import read_notebook
 from ufldl.classroom.editions.statements import statements_of
-from ufldl.classroom.grading.programs import Code
-from ufldl.classroom.grading.uploads import Cell
+from ufldl.classroom.grading.programs import Cell, Code
 from ufldl.classroom.registry import all_exercises, find_exercise
 from ufldl.classroom.syllabus import lessons_folder
 

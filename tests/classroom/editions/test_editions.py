@@ -4,7 +4,6 @@ import ast
 import json
 import re
 import shutil
-from contextlib import closing
 from pathlib import Path
 
 import nbformat
@@ -18,10 +17,6 @@ from tests.classroom.small_lesson import code, write_lesson
 from ufldl.classroom.editions.assignment import source_notebook
 from ufldl.classroom.editions.exercise_edition import exercise_edition
 from ufldl.classroom.editions.lesson import ANSWER, Lesson
-from ufldl.classroom.grading.marking import Marking
-from ufldl.classroom.grading.programs import Code
-from ufldl.classroom.grading.sandbox import Limits, Sandbox
-from ufldl.classroom.grading.uploads import Cell
 from ufldl.classroom.own_copy import Outcome, renew
 from ufldl.classroom.syllabus import all_lessons, match_name
 
@@ -93,18 +88,6 @@ def test_the_edition_gives_nothing_away(lesson):
     assert not re.search("<summary>(?!Hint)", text)
     assert not any(cell.get("outputs") for cell in edition.cells)
     assert not re.search(r"\]\([^):]*\.ipynb", json.dumps(source_notebook(worked)))
-
-
-@pytest.mark.slow
-def test_the_references_earn_full_marks_in_every_lesson():
-    with closing(Sandbox({}, [], Limits())) as sandbox:
-        for lesson in all_lessons():
-            filled = filled_edition(lesson).cells
-            blank = [c.source for c in exercise_edition(lesson).cells if c.cell_type == "code"]
-            names = [task.exercise.name for task in Lesson(lesson).tasks.values()]
-            submitted = Code([Cell(c.cell_type, c.source) for c in filled], blank, names)
-            verdicts = Marking(submitted, sandbox).run("a secret")
-            assert [verdicts[name] for name in names if not verdicts[name].passed] == []
 
 
 @pytest.fixture(scope="module")

@@ -1,6 +1,7 @@
 """One Moodle download that holds everything that students do, graded once."""
 
 import json
+import re
 import zipfile
 
 import nbformat
@@ -26,7 +27,7 @@ def graded(shared_instructor):
         for number, (name, case) in enumerate(instructor.cases.items(), 100):
             for file, contents in case.files.items():
                 archive.writestr(f"{name}_{number}_assignsubmission_file_/{file}", contents)
-    instructor.output = instructor.run("grade", instructor.zip, *LIMITS)
+    instructor.said = instructor.run("grade", instructor.zip, *LIMITS)
     instructor.rows = {name.removeprefix("'"): row for name, row in instructor.marks().items()}
     return instructor
 
@@ -42,7 +43,7 @@ def test_every_mark_and_status_is_right(graded):
         assert row["status"] == case.status, row
         if case.status == "not graded":
             assert [row[column] for column in [*EXERCISES, "total"]] == [""] * 5
-            assert next(iter(case.files)) in row["notes"] and row["notes"] in graded.output
+            assert next(iter(case.files)) in row["notes"] and row["notes"] in graded.said
             continue
         marks = {e: 0 if e in case.lost else find_exercise(e).points for e in EXERCISES}
         assert {e: float(row[e]) for e in EXERCISES} == marks, row
@@ -55,11 +56,28 @@ def test_feedback_gives_the_diagnosis_and_nothing_hidden(graded):
     assert "wrong sign" in page(graded, "wrong sign").split("<h2><span>softmax_cost<")[1]
     assert "with a right log_softmax in place of yours" in page(graded, "endless helper")
     assert "Retyped." in page(graded, "retyped answer")
-    seed = Course(graded.course).seed
+    seed = Course(graded.course).settings["seed"]
     for path in graded.course.rglob("*.*"):
         if path.is_file() and path.name != "ufldl.json":
             assert b"HIDDEN-INPUT" not in path.read_bytes()
             assert seed.encode() not in path.read_bytes()
+
+
+def test_a_line_number_points_at_the_code_that_is_shown(graded):
+    section = page(graded, "asks for input").split("<h2><span>softmax_cost<")[1]
+    number = re.search(r"[Ll]ine (\d+)", section)[1]
+    assert f'<span data-line="{number}">    return input()</span>' in section
+
+
+def test_the_class_gets_a_page_of_its_mistakes_and_a_file_of_code_each(graded):
+    mistakes = graded.output("-mistakes.html").read_text(encoding="utf-8")
+    lost = sum("softmax_cost" in case.lost for case in graded.cases.values())
+    assert f"softmax_cost</span><span>{27 - lost} of 27 passed" in mistakes
+    assert "<strong>2</strong> uses-reference" in mistakes
+    files = list(graded.output("-code").iterdir())
+    assert len(files) == 27
+    code = (graded.output("-code") / f"{graded.rows['right']['student']}.py").read_text()
+    assert all(code.count(f"def {name}(") == 1 for name in EXERCISES) and "checkpoint" not in code
 
 
 def test_names_and_answers_stay_text(graded):

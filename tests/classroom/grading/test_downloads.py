@@ -1,59 +1,113 @@
 """Whose file is whose, and what can be read."""
 
-import io
 import json
+import os
 import unicodedata
-import zipfile
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from ufldl.classroom.grading import downloads
-from ufldl.classroom.grading.downloads import open_submissions, safe_id
+from ufldl.classroom.grading.downloads import open_download, zipped
+from ufldl.classroom.grading.platforms import uploads_in
+from ufldl.classroom.grading.students import safe_id
 from ufldl.classroom.grading.uploads import read_work
 
 TEXT = json.dumps({"cells": [{"cell_type": "code", "source": ["é = ", "1"]}]}, ensure_ascii=False)
 NOTEBOOK = TEXT.encode()
+ATTEMPT = "attempt_2027-03-01-16-59-00"
 
 
-def zipped(files):
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, contents in files.items():
-            archive.writestr(name, contents)
-    return buffer.getvalue()
-
-
-def works_in(folder, contents, encoding="utf-8"):
+def works_in(folder, contents, encoding="utf-8", known=()):
     (folder / "class.zip").write_bytes(contents)
-    with open_submissions(folder / "class.zip", ["05_hw"], encoding) as students:
-        return {student.id: read_work(student) for student in students}
+    with open_download(folder / "class.zip", encoding) as files:
+        uploads = uploads_in(files, ["05_hw"], known)
+        return {u.person.number or u.person.name: read_work(u.files) for u in uploads}
 
 
 @pytest.mark.parametrize(
-    ("names", "ids"),
+    ("names", "owners"),
     [
         (["s1.ipynb", "s2.v2.ipynb", "s3.ipynb.txt"], ["s1", "s2.v2", "s3"]),
         (["s1/a.ipynb", "s2/deep/b.ipynb", "s2/.ipynb_checkpoints/b.ipynb"], ["s1", "s2"]),
         (["all/s1/a.ipynb", "all/s2/a.ipynb", "__MACOSX/all/s1/._a.ipynb"], ["s1", "s2"]),
         (["all/s1.ipynb", "all/s2.ipynb"], ["s1", "s2"]),
-        (["s1/05_hw.ipynb", "s1/05_hw-Copy1.ipynb"], ["s1"]),
-        (["a_1001_5551_05_hw.ipynb", "a_LATE_1002_5552_x-1.ipynb"], ["a_1001", "a_1002"]),
-        (["学生_1001_5551_a.ipynb", "学生_1001_5552_b.ipynb"], ["学生_1001"]),
-        (["A B_7_assignsubmission_file_/a.ipynb", "A B_7_assignsubmission_file_/b"], ["A B_7"]),
+        (["s1/05_hw.ipynb", "s1/05_hw-Copy1.ipynb", "s1/05_hw (2).ipynb"], ["s1"]),
+        (["s1/05_hw/05_hw.ipynb"], ["s1"]),
         (
-            ["A_7_assignsubmission_file/a.ipynb", "A_8_assignsubmission_file_a.ipynb"],
-            ["A_7", "A_8"],
+            ["hw2/05_hw_amy.ipynb", "hw2/05_hw_bob.ipynb", "hw2/cy - 05_hw.ipynb"],
+            ["amy", "bob", "cy"],
+        ),
+        (["CS_229_20231001_amy.ipynb"], ["CS_229_20231001_amy"]),
+        (
+            ["cs_229_20231001_a.ipynb", "cs_229_20231002_b.ipynb"],
+            ["cs_229_20231001_a", "cs_229_20231002_b"],
+        ),
+        (["a_1_2_hw.ipynb", "b_3_2_hw.ipynb"], ["a_1_2_hw", "b_3_2_hw"]),
+        (
+            ["cs_9_1_a.ipynb", "cs_9_2_b.ipynb", "cs_9_3_c.ipynb"],
+            ["cs_9_1_a", "cs_9_2_b", "cs_9_3_c"],
+        ),
+        (["a_1001_5551_05_hw.ipynb", "a_LATE_1002_5552_x-1.ipynb"], ["1001", "1002"]),
+        (["学生_1001_5551_a.ipynb", "学生_1001_5552_b.ipynb"], ["1001"]),
+        (["lee_7_31_a.ipynb", "ray_8_32_a.ipynb", "raylee_8_33_b.py"], ["7", "8"]),
+        (
+            ["anon_Ab3dE_31_a.ipynb", "LATE_anon_12345_32_a.ipynb", "anon_Ab3dE_text.html"],
+            ["12345", "Ab3dE"],
+        ),
+        (["A B_7_assignsubmission_file_/a.ipynb", "A B_7_assignsubmission_onlinetext_/b"], ["7"]),
+        (["A_7_assignsubmission_file/a.ipynb", "A_8_assignsubmission_file_a.ipynb"], ["7", "8"]),
+        ([f"HW2_2027_{u}_{ATTEMPT}_a.ipynb" for u in ("a_1", "20271234")], ["20271234", "a_1"]),
+        (
+            [
+                f"HW_amy_{ATTEMPT}_a.ipynb",
+                "HW_amy_attempt_2027-03-02-10-00-00_a.ipynb",
+                f"HW_amy_{ATTEMPT}.txt",
+            ],
+            ["amy"],
         ),
         ([unicodedata.normalize("NFD", "é.ipynb")], ["é"]),
         (["../../s1.ipynb", "/s2.ipynb", "s3\\a.ipynb"], ["s1", "s2", "s3"]),
     ],
 )
-def test_owners(tmp_path, names, ids):
+def test_owners(tmp_path, names, owners):
     works = works_in(tmp_path, zipped(dict.fromkeys(names, NOTEBOOK)))
-    assert list(works) == ids and all(work.notebooks for work in works.values())
+    assert sorted(works) == owners and all(work.notebooks for work in works.values())
     assert [path.name for path in tmp_path.iterdir()] == ["class.zip"]
+
+
+def test_a_receipt_or_a_known_id_says_where_a_blackboard_username_begins(tmp_path):
+    files = {f"HW_2_s_{n}_{ATTEMPT}_a.ipynb": NOTEBOOK for n in (1, 2)}
+    assert list(works_in(tmp_path, zipped(files), known={"s_2"})) == ["s_1", "s_2"]
+    files[f"HW_2_s_1_{ATTEMPT}.txt"] = "Nom : Zoé (Z) Lee (s_1)\r\nDevoir : HW_2".encode()
+    assert list(works_in(tmp_path, zipped(files))) == ["s_1", "s_2"]
+
+
+def test_gradescopes_metadata_names_the_students_and_is_not_one(tmp_path):
+    metadata = """---
+submission_1:
+  :submitters:
+  - {":name": Amy Lee, ":sid": 0012, ":email": amy@example.edu}
+  - {":name": Bob Ray, ":sid": '', ":email": bob@example.edu}
+  :created_at: 2027-03-01 16:59:00.000000000 Z
+"""
+    files = {"x/submission_metadata.yml": metadata.encode(), "x/submission_1/a.ipynb": NOTEBOOK}
+    works = works_in(tmp_path, zipped(files))
+    assert list(works) == ["0012", "bob@example.edu"]
+    assert str(works["0012"].notebooks[0].file.time) == "2027-03-01 16:59:00+00:00"
+    with pytest.raises(ValueError, match="damaged"):
+        works_in(tmp_path, zipped(files | {"x/submission_metadata.yml": b"[1"}))
+
+
+def test_the_last_copy_of_a_renamed_helper_takes_its_first_name(tmp_path):
+    names = ["a.ipynb", "helpers-2.py", "helpers-10.py", "helpers.py", "data (1).csv", "d/x.txt"]
+    files = {f"s1/{name}": name.encode() for name in names} | {"s1/a.ipynb": NOTEBOOK}
+    (tmp_path / "s1.zip").write_bytes(zipped(files))
+    with open_download(tmp_path / "s1.zip") as found:
+        work = read_work(found)
+        beside = work.beside(work.notebooks[0])
+    assert beside["helpers.py"] == b"helpers-10.py" and {"data.csv", "d/x.txt"} < set(beside)
 
 
 @given(st.text(), st.text())
@@ -98,10 +152,20 @@ def test_names_in_an_old_encoding(tmp_path):
         works_in(tmp_path, old[:40])
 
 
-def test_an_empty_folder_is_a_student_and_a_link_is_not_followed(tmp_path):
-    for name in ("s1", "s2", "s3"):
+def notebooks_by_owner(folder):
+    with open_download(folder) as files:
+        return {u.person.name: len(read_work(u.files).notebooks) for u in uploads_in(files, [], ())}
+
+
+def test_an_empty_folder_is_a_student(tmp_path):
+    for name in ("s1", "s2"):
         (tmp_path / name).mkdir()
     (tmp_path / "s1/a.ipynb").write_bytes(NOTEBOOK)
-    (tmp_path / "s2/a.ipynb").symlink_to(tmp_path / "s1/a.ipynb")
-    with open_submissions(tmp_path, [], "utf-8") as students:
-        assert [len(read_work(student).notebooks) for student in students] == [1, 0, 0]
+    assert notebooks_by_owner(tmp_path) == {"s1": 1, "s2": 0}
+
+
+@pytest.mark.skipif(os.name == "nt", reason="making a link needs a privilege")
+def test_a_link_is_not_followed(tmp_path):
+    (tmp_path / "s1.ipynb").write_bytes(NOTEBOOK)
+    (tmp_path / "s2.ipynb").symlink_to(tmp_path / "s1.ipynb")
+    assert notebooks_by_owner(tmp_path) == {"s1": 1, "s2": 0}

@@ -9,37 +9,20 @@ import nbformat
 import psutil
 import pytest
 from click.testing import CliRunner
-from nbgrader.api import Gradebook
 
 from tests.classroom import small_lesson
-from tests.classroom.grading.students import HEAD, WRONG_SIGN, Copy
-from tests.classroom.small_lesson import NAME, code, exercise, write_lesson
+from tests.classroom.grading.students import HEAD, RIGHT, WRONG_SIGN, Copy
+from tests.classroom.small_lesson import NAME, code, write_lesson
 from ufldl.cli import main
 
 pytestmark = pytest.mark.slow
-
-OWN_MODULE = '''
-import numpy as np
-from ufldl.classroom.exercise import Exercise
-from ufldl.classroom.registry import register
-
-def own_range(x):
-    """The largest entry of x less the smallest."""
-    return np.ptp(x)
-
-register(Exercise(own_range, lambda rng, m: (rng.normal(size=m),), points=3))
-'''
-
-
-def gradebook(instructor):
-    return Gradebook(f"sqlite:///{instructor.course / 'gradebook.db'}")
 
 
 def test_manual_marks_survive_and_only_changed_work_is_redone(instructor):
     wrong = Copy(instructor.handout).answer("softmax_cost", WRONG_SIGN)
     inbox = instructor.hand_in({"s1.ipynb": wrong.bytes(), "s2.ipynb": wrong.bytes()})
     instructor.run("grade", inbox)
-    with gradebook(instructor) as book:
+    with instructor.gradebook() as book:
         for name, score in {"question_1": 1, "question_2": 0.5, "softmax_cost": 0.25}.items():
             grade = book.find_grade(name, NAME, NAME, "s1")
             grade.manual_score, grade.needs_manual_grade = score, False
@@ -48,6 +31,8 @@ def test_manual_marks_survive_and_only_changed_work_is_redone(instructor):
     assert "graded 0 new" in instructor.run("grade", inbox)
     row = instructor.marks()["s1"]
     assert (row["question_2"], row["softmax_cost"], row["status"]) == ("0.5", "0.25", "done")
+    assert row["comments"] == "question_1: Well <put>."
+    assert "softmax_cost: 0.25 by hand, in place of 0." in row["notes"]
     assert "Well &lt;put&gt;." in instructor.read("feedback", "s1")
 
     instructor.hand_in({"s1.ipynb": wrong.write("question_2", "Another answer.").bytes()})
@@ -75,7 +60,7 @@ def test_a_kill_leaves_no_process_and_the_next_run_finishes(instructor):
     )
     inbox = instructor.hand_in({"s1.ipynb": Copy(instructor.handout).bytes()})
     instructor.hand_in({"s2.ipynb": waits.bytes()})
-    arguments = ["grade", str(inbox), "--seconds", "60"]
+    arguments = ["grade", str(inbox), "--seconds", "60", "--unconfined"]
     command = [sys.executable, "-c", "from ufldl.cli import main; main()", *arguments]
     with subprocess.Popen([*command, "--course", str(instructor.course)]) as grader:
         record = instructor.course / "grades/records" / NAME / "s1.json"
@@ -108,27 +93,130 @@ def test_student_code_runs_in_scratch_without_the_instructors_secrets(instructor
     assert [path.read_bytes() for path in inbox.rglob("*.*")] == [copy.bytes()]
 
 
-def test_an_instructors_own_exercise_and_one_students_wrong_upload(instructor, monkeypatch):
-    monkeypatch.setattr("ufldl.classroom.registry._registered", {})
-    cells = [*small_lesson.cells()[:2], exercise("own_range", "own_exercises")]
-    lesson = write_lesson(instructor.folder / "own", cells, "ranges")
-    lesson.with_name("own_exercises.py").write_text(OWN_MODULE)
-    assert "3 points" in instructor.run("assign", lesson)
+def test_repeating_the_first_command_does_not_undo_a_late_notebook(instructor):
+    wrong, right = (
+        Copy(instructor.handout).answer("softmax_cost", WRONG_SIGN),
+        Copy(instructor.handout),
+    )
+    download = instructor.hand_in({"amy_7_31_hw.ipynb": wrong.bytes(), "bob_8_32_hw.pdf": b"%PDF"})
+    instructor.run("grade", download)
+    late = instructor.hand_in(dict.fromkeys(["amy_7.ipynb", "bob_8.ipynb"], right.bytes()), "late")
+    for notebook in late.iterdir():
+        instructor.run("grade", notebook)
+    after = instructor.marks()
+    assert [row["total"] for row in after.values()] == ["11", "11"]
+    assert "still counts for amy_7, bob_8" in instructor.run("grade", download, "--force")
+    assert instructor.marks() == after
 
-    def answered(body):
-        copy = Copy(instructor.course / "release/ranges/ranges.ipynb", solved=False)
-        return copy.answer("own_range", f"def own_range(x):\n    return {body}").bytes()
+    # An upload that has not been met may be older or newer, so a loss of marks is pointed out.
+    unmet = instructor.hand_in({"amy_7_30_hw.ipynb": wrong.add("1").bytes()}, "unmet")
+    instructor.run("grade", unmet)
+    row = instructor.marks()["amy"]
+    assert row["status"] == "review" and "what amy_7.ipynb passed" in row["notes"]
 
+
+def test_two_graders_at_once_lose_nobody(instructor):
+    untouched = Copy(instructor.handout, solved=False).bytes()
+    graders = []
+    for half in "ab":
+        inbox = instructor.hand_in({f"{half}{n}.ipynb": untouched for n in range(6)}, half)
+        command = [sys.executable, "-m", "ufldl", "grade", inbox, "--unconfined"]
+        graders.append(subprocess.Popen([*command, "--course", instructor.course]))
+    assert [grader.wait() for grader in graders] == [0, 0]
+    assert len(instructor.marks()) == 12
+
+
+def test_every_review_can_be_cleared_and_a_comment_reaches_the_ungraded(instructor):
+    doubtful = Copy(instructor.handout).duplicate("softmax_cost-answer", WRONG_SIGN)
     files = {
-        "s1/a.ipynb": answered("x.max() - x.min()"),
-        "s2/a.ipynb": answered("x.max()"),
-        "s2/own_exercises.py": OWN_MODULE.replace("np.ptp(x)", "x.max()").encode(),
-        "s3/a.ipynb": answered("np.ptp(x)"),
-        "s4/a.ipynb": Copy(instructor.handout).bytes(),
+        "s1/a.ipynb": doubtful.delete("question_2").bytes(),
+        "s1/b.ipynb": b"{",
+        "s2/a.pdf": b"%",
     }
-    assert f"{NAME}: 1 left alone" in instructor.run("grade", instructor.hand_in(files))
-    assert [row["own_range"] for row in instructor.marks("ranges").values()] == ["3", "0", "3", ""]
-    assert "not this assignment" in instructor.marks("ranges")["s4"]["notes"]
+    inbox = instructor.hand_in(files)
+    instructor.run("grade", inbox)
+    assert "To review: softmax_cost has 2 versions" in instructor.read("autograded", "s1")
+    instructor.mark_by_hand("s1", question_1=1, question_2=0, softmax_cost=3)
+    instructor.run("grade", inbox)
+    assert instructor.marks()["s1"]["status"] == "review"  # the unreadable file is still open
+
+    instructor.mark_by_hand("s1", log_softmax=None)  # Resolve, with no mark of one's own
+    with instructor.gradebook() as book:
+        book.find_comment("question_1", NAME, NAME, "s2").manual_comment = "Send the notebook."
+        book.db.commit()
+    instructor.run("grade", inbox, "--force")
+    rows = instructor.marks()
+    assert (rows["s1"]["status"], rows["s1"]["total"]) == ("done", "12")
+    assert rows["s2"]["status"] == "not graded" and "Send the" in instructor.read("feedback", "s2")
+
+
+def test_code_that_passed_its_own_checkpoint_is_marked_rightly_or_flagged(instructor):
+    def copy(helper_use):
+        body = f"def log_softmax(z):\n    return {helper_use}"
+        return Copy(instructor.handout).answer("log_softmax", body)
+
+    right = RIGHT["log_softmax"].replace("def log_softmax", "def h")
+    module, wrong = f"import numpy as np\n{right}", "def h(z):\n    return z"
+    importing = copy("h(z)").add("from helpers import h")
+    reading = copy("h(z) * ONE").add(f"{right}\nONE = np.loadtxt('one.csv')")
+    later = copy("h(z)").add(right)
+    later.cells.insert(3, {"cell_type": "code", "metadata": {}, "source": wrong})
+    out_of_order = copy("h(z)").add(right).add(wrong)
+    passed = {"data": {"text/plain": ["log_softmax: correct."]}}
+    out_of_order.cells[out_of_order.index("log_softmax")]["outputs"] = [passed]
+    out_of_order.cells.insert(3, {"cell_type": "code", "metadata": {}, "source": wrong})
+    newer = Copy(instructor.handout).answer(
+        "log_softmax", RIGHT["log_softmax"] + "\nprint(f'{'a'}' $)"
+    )
+    files = {
+        "later_1_11_a.ipynb": later.bytes(),
+        "written_2_12_a.ipynb": copy("h(z)")
+        .add(f"%%writefile helpers.py\n{module}")
+        .add("from helpers import h")
+        .bytes(),
+        "renamed_3_13_a.ipynb": importing.bytes(),
+        "renamed_3_14_helpers-1.py": module.encode(),
+        "data_4_15_a.ipynb": reading.bytes(),
+        "data_4_16_one.csv": b"1",
+        "newer_5_17_a.ipynb": newer.bytes(),
+        "nodata_6_18_a.ipynb": reading.bytes(),
+        "nohelper_7_19_a.ipynb": importing.bytes(),
+        "order_8_20_a.ipynb": out_of_order.bytes(),
+    }
+    instructor.run("grade", instructor.hand_in(files))
+    assert {name: (row["total"], row["status"]) for name, row in instructor.marks().items()} == {
+        **dict.fromkeys(["later", "written", "renamed", "data"], ("11", "to mark")),
+        "newer": ("11", "review"),
+        **dict.fromkeys(["nodata", "nohelper", "order"], ("9", "review")),
+    }
+    assert "def h(scores)" in (instructor.output("-code") / "renamed_3.py").read_text()
+
+
+def test_a_right_formula_that_only_overflows_earns_half(instructor):
+    naive = "def log_softmax(z):\n    return np.log(np.exp(z) / np.exp(z).sum(-1, keepdims=True))"
+    answers = {"naive": naive, "wrong": naive.replace("np.log", "np.log2")}
+    files = {
+        f"{s}.ipynb": Copy(instructor.handout).answer("log_softmax", a).bytes()
+        for s, a in answers.items()
+    }
+    instructor.run("grade", instructor.hand_in(files))
+    rows = instructor.marks()
+    assert [(row["log_softmax"], row["total"]) for row in rows.values()] == [
+        ("1", "10"),
+        ("0", "9"),
+    ]
+    assert "half the points" in instructor.read("feedback", "naive")
+
+
+def test_a_removed_student_stays_removed(instructor):
+    untouched = Copy(instructor.handout, solved=False).bytes()
+    inbox = instructor.hand_in({"s1.ipynb": untouched, "s2.ipynb": untouched})
+    instructor.run("grade", inbox)
+    with instructor.gradebook() as book:
+        book.remove_student("s2")
+    instructor.run("grade", inbox / "s1.ipynb")
+    assert list(instructor.marks()) == ["s1"]
+    assert [path.name for path in instructor.output("-code").iterdir()] == ["s1.py"]
 
 
 def test_points_changed_in_the_source_reach_marks_already_given(instructor):
@@ -138,8 +226,12 @@ def test_points_changed_in_the_source_reach_marks_already_given(instructor):
     source = instructor.course / "source" / NAME / f"{NAME}.ipynb"
     edited = Copy(source, solved=False)
     edited.cells[edited.index("softmax_cost")]["metadata"]["nbgrader"]["points"] = 10
+    edited.cells[edited.index("question_1")]["metadata"]["nbgrader"]["points"] = 2.5
     source.write_bytes(edited.bytes())
+    assert "Run `ufldl assign` again" in instructor.run("grade", inbox, fails=True)
     assert "was kept" in instructor.run("assign", lesson)
+    assert "`softmax_cost`** (10 points)" in instructor.handout.read_text(encoding="utf-8")
+    assert '"(2.5 points)"' in instructor.handout.read_text(encoding="utf-8")
     instructor.run("grade", inbox)
     assert instructor.marks()["s1"]["softmax_cost"] == "10"
 
@@ -147,23 +239,6 @@ def test_points_changed_in_the_source_reach_marks_already_given(instructor):
     source.write_bytes(edited.delete("question_2").bytes())
     assert "there are submissions" in instructor.run("assign", lesson, fails=True)
     assert instructor.handout.read_bytes() == handout
-
-
-def test_plain_nbgrader_agrees_on_collected_work(instructor, monkeypatch):
-    monkeypatch.delenv("PYTHONWARNINGS", raising=False)  # nbgrader causes a RuntimeWarning
-    copy = Copy(instructor.handout).answer("softmax_cost", WRONG_SIGN)
-    files = {f"s1/{NAME}/{NAME}.ipynb": copy.bytes(), f"s1/{NAME}/timestamp.txt": b"2030-01-02"}
-    submitted = instructor.hand_in(files, into="course/submitted")
-    command = [sys.executable, "-m", "nbgrader", "autograde", NAME]
-    subprocess.run(command, cwd=instructor.course, check=True)
-    with gradebook(instructor) as book:
-        theirs = book.find_submission(NAME, "s1").score
-    (instructor.course / "source/other").mkdir()
-    instructor.hand_in({"s2/other/other.ipynb": b"{}"}, into="course/submitted")
-    instructor.run("grade", submitted)
-    (row,) = instructor.marks().values()
-    assert float(row["total"]) == theirs > 0 and row["softmax_cost"] == "0"
-    assert (instructor.course / "feedback/s1" / NAME / "timestamp.txt").exists()
 
 
 def test_the_handout_has_no_solution_answer_or_link(shared_instructor):
@@ -188,8 +263,8 @@ def test_refusals_name_their_cause(instructor):
     assert "holds the course" in instructor.run("grade", instructor.folder, fails=True)
     assert "no cell tagged `exercise`" in instructor.run("assign", bare, fails=True)
     settings = instructor.course / "ufldl.json"
-    settings.write_text(json.dumps({"format": 2}))
-    assert "format 2" in instructor.run("grade", bare, fails=True)
+    settings.write_text(json.dumps({"format": 3}))
+    assert "format 3" in instructor.run("grade", bare, fails=True)
     settings.unlink()
     assert "is not a course" in instructor.run("grade", bare, fails=True)
 

@@ -2,16 +2,15 @@
 
 import pytest
 
-from ufldl.classroom.grading.programs import Code
-from ufldl.classroom.grading.uploads import Cell
+from ufldl.classroom.grading.programs import Cell, Code
 
 GIVEN = ["import math", "K = 10\nmodel = train()"]
 
 
-def value_of_f(*cells):
+def value_of_f(*cells, last=False):
     code = Code([Cell("code", source) for source in cells], GIVEN, ["g", "f"])
     namespace = {}
-    for statement in code.program("f").statements:
+    for statement in code.program("f", last=last).statements:
         exec(statement, namespace)
     return namespace["f"]()
 
@@ -33,11 +32,32 @@ def value_of_f(*cells):
         ["N = 3\nN += 4", "from functools import cache\n@cache\ndef f():\n    return N"],
         ["%%time\ndef f():\n    return 7\n%timeit f()\nf?"],
         ["def f(): return 7\nassert f() == 8", "(" * 5000, "\0", "-" * 9000 + "1"],
+        ["def f():\n    print(f'{'a' 1}' $)\n    return 7"],
+        ["def g[T](x: T) $:\n    x += 1\n    return x\n\ndef f():\n    return 7"],
+        ["\n\n%matplotlib inline\ntype V = ?\ndef f():\n    return 7"],
         ["é = 'é'; N = 7; b = 1  # é", "f = lambda: N"],
     ],
 )
 def test_the_function_gets_what_it_needs_and_no_more(cells):
     assert value_of_f(*cells) == 7
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["def h(): return 0", "def f(): return h()", "def h(): return 7"],
+        ["T = {}", "def f(): return T['a']", "T.update(a=7)"],
+        ["import os", "def f(): return len(os.sep) + 6", "os.no_such_call()"],
+    ],
+)
+def test_helpers_can_be_taken_as_they_stand_at_the_end(cells):
+    assert value_of_f(*cells, last=True) == 7
+
+
+def test_untouched_code_to_debug_is_no_answer():
+    starter = "def f():\n    return 0"
+    code = Code([Cell("code", f"{starter}  # looked at")], [starter], ["f"])
+    assert not code.answer("f") and code.stubs == {"f"}
 
 
 def test_the_lessons_training_is_not_run_even_if_a_function_asks_for_it():

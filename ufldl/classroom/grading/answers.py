@@ -1,54 +1,106 @@
-"""Finding a student's written answers, and making them safe for formgrader to show."""
+"""Finding a student's written answers, wherever in the notebook they were typed."""
 
 import base64
 import re
+from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import dataclass, field, replace
 
-from nbformat import NotebookNode
+from ufldl.classroom.editions.assignment import POINTS, cells_by_id
+from ufldl.classroom.grading.course import Assignment
+from ufldl.classroom.grading.programs import Cell
 
-from ufldl.classroom.grading.uploads import Cell
+PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp")
+NUMBERED = re.compile(r"^[\W_]*(?:(?:q|question|answer) ?\d|\d[.):]\s)", re.I | re.M)
 
-PICTURES = ("image/png", "image/jpeg")
+
+@dataclass
+class Answer:
+    """`text` is empty for a blank that was left blank, and None if nobody can tell."""
+
+    text: str | None
+    pictures: dict[str, dict[str, str]] = field(default_factory=dict)
+    doubt: str = ""
 
 
-def written_answer(cells: Sequence[Cell], handout: NotebookNode, number: int) -> list[Cell] | None:
-    """The cells that answer the question whose blank is cell `number` of the handout.
+def written_answers(cells: Sequence[Cell], assignment: Assignment) -> dict[str, Answer]:
+    """Each question's answer. None is called blank while there is writing that may be it."""
+    blanks = cells_by_id(assignment.handout)
+    under = _by_question(cells, assignment)
+    strays = [cell for cell in under[None] if cell.kind != "code"]
+    for name in list(assignment.questions)[-1:]:  # a last cell of all the answers comes under it
+        strays += [c for c in under[name] if not c.grade_id or len(NUMBERED.findall(c.source)) > 1]
+    empty = {"", *(blanks[name].source.strip() for name in assignment.questions)}
+    strays = [cell for cell in strays if cell.source.strip() not in empty]
+    answers = {}
+    for name in assignment.questions:
+        as_code = blanks[name].cell_type == "code"
+        if written := [cell for cell in under[name] if cell.source.strip() not in empty]:
+            answers[name] = _joined(written, as_code)
+        elif strays:
+            doubt = f"{name} is blank, so it is shown with what was written elsewhere."
+            answers[name] = replace(_joined(strays, as_code), doubt=doubt)
+        elif under[name]:
+            answers[name] = Answer("")
+        else:
+            answers[name] = Answer(None, doubt=f"The answer cell of {name} is missing.")
+    return answers
 
-    They are the blank's own cell, any copies of it, and any that were added below the question.
-    An empty list means that the blank was left blank; None, that it cannot be found.
-    """
-    blank, question = handout.cells[number], handout.cells[number - 1].source.strip()
-    grade_id, placeholder = blank.metadata.nbgrader.grade_id, blank.source.strip()
-    given = {cell.source.strip() for cell in handout.cells} - {placeholder}
-    found, below_question = [], False
+
+def _by_question(cells: Sequence[Cell], assignment: Assignment) -> dict[str | None, list[Cell]]:
+    """What is the student's own in each cell, by the question that it stands under, or None."""
+    handout, wordings = assignment.handout.cells, assignment.wordings
+    code = {cell.source.strip() for cell in handout if cell.cell_type == "code"}
+    blanks = {
+        cell.get("id")
+        for name, cell in cells_by_id(assignment.handout).items()
+        if name in assignment.questions
+    }
+    ids = {cell.get("id") for cell in handout} - blanks - {None}
+    under: dict[str | None, list[Cell]] = defaultdict(list)
+    question = None
     for cell in cells:
-        if cell.grade_id == grade_id:
-            below_question = True
-        elif cell.grade_id or cell.source.strip() in given:
-            below_question = cell.source.strip() == question
+        text = cell.source.strip()
+        if cell.grade_id in assignment.questions:
+            question = cell.grade_id
+        elif cell.grade_id or text in code:
+            question = None
             continue
-        if below_question:
-            found.append(cell)
-    if not found:
-        return None
-    written = {cell.source: cell for cell in found if cell.source.strip() not in ("", placeholder)}
-    return list(written.values())
+        elif text in wordings:
+            question = wordings[text]
+            continue
+        elif edited := _typed_into(text, wordings):
+            question, cell = edited[0], replace(cell, source=edited[1])
+        elif cell.id in ids or POINTS.search(text):  # ours, in words that we do not know
+            question = None
+        under[question].append(cell)
+    return under
 
 
-def as_safe_markdown(cells: Sequence[Cell]) -> tuple[str, dict[str, Any]]:
-    """The cells as one text with its pasted pictures. Maths still renders, but HTML is text."""
-    pictures = {name: picture for cell in cells for name, picture in _pictures(cell).items()}
-    texts = [f"```python\n{c.source}\n```" if c.kind == "code" else c.source for c in cells]
-    text = re.sub(r"<(?=[A-Za-z/!?])", "< ", "\n\n".join(texts))
+def _typed_into(text: str, wordings: dict[str, str | None]) -> tuple[str | None, str] | None:
+    """If this is a cell of the handout with something added: its question, and the addition."""
+    for wording in sorted(wordings, key=len, reverse=True):
+        lines = [line.strip() for line in POINTS.sub("", wording).splitlines() if line.strip()]
+        if len("".join(lines)) > 12 and all(line in text for line in lines):
+            for line in lines:
+                text = text.replace(line, "", 1)
+            return wordings[wording], POINTS.sub("", text, 1).strip()
+    return None
 
-    def picture(match: re.Match[str]) -> str:  # one that is not attached would break the page
-        return f"![picture](attachment:{match[1]})" if match[1] in pictures else "!\u200b["
 
-    return re.sub(r"!\[(?:[^\[\]]*\]\(attachment:([\w.%-]+)\))?", picture, text), pictures
+def _joined(cells: Sequence[Cell], as_code: bool) -> Answer:
+    texts: dict[str, str] = {}
+    pictures: dict[str, dict[str, str]] = {}
+    for number, cell in enumerate(cells):
+        text = cell.source
+        for name, picture in _pictures(cell).items():
+            own = f"{number}-{len(pictures)}" if name in pictures else name  # each is image.png
+            text, pictures[own] = text.replace(f"attachment:{name}", f"attachment:{own}"), picture
+        texts[text] = f"```python\n{text}\n```" if cell.kind == "code" and not as_code else text
+    return Answer("\n\n".join(texts.values()), pictures)
 
 
-def _pictures(cell: Cell) -> dict[str, Any]:
+def _pictures(cell: Cell) -> dict[str, dict[str, str]]:
     pictures = {}
     try:
         for name, bundle in (cell.attachments or {}).items():

@@ -1,25 +1,30 @@
-"""Grading a class: who needs it, running them side by side, and writing up the results."""
+"""Grading a class: who needs it, running them side by side, and storing the results."""
 
-import hashlib
 import os
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import nbformat
-from nbformat import NotebookNode
 from nbgrader.api import Gradebook
 
-from ufldl.classroom.grading import gradebook
+from ufldl.classroom.grading.confinement import require_confinement
 from ufldl.classroom.grading.course import Assignment, Course
-from ufldl.classroom.grading.downloads import Student, open_submissions
-from ufldl.classroom.grading.feedback import feedback_page
-from ufldl.classroom.grading.matching import choose_notebook, count_students, is_filed_elsewhere
+from ufldl.classroom.grading.downloads import open_download
+from ufldl.classroom.grading.feedback import formgrader_notebook
+from ufldl.classroom.grading.gradebook import Marks
+from ufldl.classroom.grading.intake import Intake, kept_submission
+from ufldl.classroom.grading.matching import count_students, is_filed_elsewhere
+from ufldl.classroom.grading.platforms import Upload, uploads_in
+from ufldl.classroom.grading.publishing import publish
 from ufldl.classroom.grading.records import Record, load_records
+from ufldl.classroom.grading.roster import Roster
 from ufldl.classroom.grading.sandbox import Limits
-from ufldl.classroom.grading.spreadsheet import make_row, write_marks
+from ufldl.classroom.grading.scheme import marking_scheme
+from ufldl.classroom.grading.students import Students
 from ufldl.classroom.grading.submission import Submission
 from ufldl.classroom.grading.uploads import RECEIPTS, Work, read_work
 from ufldl.classroom.syllabus import match_name
@@ -29,37 +34,63 @@ from ufldl.progress import progress_bar
 WORKERS = min(os.cpu_count() or 1, 8)
 
 
-def grade_batch(
-    path: Path,
-    root: Path,
-    limits: Limits,
-    only: str | None = None,
-    zip_encoding: str = "utf-8",
-    force: bool = False,
-) -> Iterator[str]:
+@dataclass(frozen=True)
+class Options:
+    """Those of `ufldl grade`."""
+
+    limits: Limits
+    assignment: str | None = None
+    roster: Path | None = None
+    column: str = ""
+    zip_encoding: str = "utf-8"
+    force: bool = False
+
+
+def grade_batch(path: Path, root: Path, options: Options) -> Iterator[str]:
     """Grade the submissions at `path` into the course, and yield lines that say how it went."""
     course = Course(root)
-    assignments = course.assignments()
-    names = [assignment.name for assignment in assignments]
-    if not assignments:
-        raise ValueError(f"{root} has no released assignment. Run `ufldl assign`.")
     if course.root.is_relative_to(path.resolve()):
         raise ValueError(f"{path} holds the course itself. Give the folder of submissions.")
-    with open_submissions(path, names, zip_encoding) as students, course.gradebook() as book:
-        works = [read_work(student) for student in students]
-        if not works:
+    if options.limits.confined:
+        require_confinement(course.root, path)
+    roster = Roster.read(options.roster) if options.roster else None
+    with course.opened() as book, open_download(path, options.zip_encoding) as files:
+        assignments = course.assignments()
+        if not (names := [assignment.name for assignment in assignments]):
+            raise ValueError(f"{root} has no released assignment. Run `ufldl assign`.")
+        ids = [text for student in book.students for text in (student.id, student.lms_user_id)]
+        ids += [person.lasting_id for person in roster.people.values()] if roster else []
+        if options.roster and options.roster.resolve().parent == path.resolve():
+            files = [file for file in files if file.parts != (options.roster.name,)]
+        uploads = uploads_in(files, names, {text.lower() for text in ids if text})
+        if not uploads:
             raise ValueError(f"There are no submissions in {path}.")
+        works = [read_work(upload.files) for upload in uploads]
         counts = count_students(works, assignments)
+        only = options.assignment
         chosen = [match_name(only, names, "assignment")] if only else _main_ones(counts, names)
+        if roster and len(chosen) > 1:
+            raise ValueError(
+                f"A roster takes one assignment. Name {' or '.join(chosen)} with --assignment."
+            )
         for assignment in assignments:
             if assignment.name in chosen:
-                batch = Batch(assignment, book, load_records(assignment), path.resolve())
-                handed_in = [work for work in works if not is_filed_elsewhere(work, assignment)]
+                pairs = zip(uploads, works, strict=True)
+                handed_in = [
+                    pair for pair in pairs if not is_filed_elsewhere(pair[0].files, assignment)
+                ]
                 if not handed_in:
                     raise ValueError(f"There are no submissions of {assignment.name} in {path}.")
-                fresh = batch.grade(handed_in, assignments, limits, force)
-                yield f"{assignment.name}: graded {fresh} new or changed, of {len(handed_in)}."
-                yield from batch.publish()
+                batch = Batch(assignment, book, roster)
+                batch.take_roster(
+                    handed_in[0][0].title, [upload for upload, _ in handed_in], options.column
+                )
+                stale = batch.collect(handed_in, path.resolve())
+                fresh = batch.grade(batch.records, options.limits, options.force)
+                yield f"{assignment.name}: graded {fresh} new or changed, of {len(batch.records)}."
+                if stale:
+                    yield f"  A later upload still counts for {', '.join(stale)}."
+                yield from publish(batch.marks, batch.records, batch.students)
             elif count := counts[assignment.name]:
                 yield f"{assignment.name}: {count} left alone. Add --assignment to grade them."
 
@@ -73,105 +104,126 @@ def _main_ones(counts: Counter[str], names: list[str]) -> list[str]:
     return [name for name in names if counts[name] >= max(counts.values(), default=0) / 2]
 
 
-@dataclass
 class Batch:
     """One assignment's grading. A record is saved last, so an interrupted student is redone."""
 
-    assignment: Assignment
-    book: Gradebook
-    records: dict[str, Record]
-    origin: Path
+    def __init__(self, assignment: Assignment, book: Gradebook, roster: Roster | None = None):
+        self.assignment, self.marks = assignment, Marks(book, assignment)
+        self.scheme = marking_scheme(assignment)
+        entered = self.marks.students()  # without any whom the instructor has removed
+        self.saved = {s: record for s, record in load_records(assignment).items() if s in entered}
+        self.records = deepcopy(self.saved)
+        self.roster_path = assignment.records_folder / "roster.csv"
+        self.is_new_roster = roster is not None
+        if not roster and self.roster_path.exists():
+            roster = Roster.read(self.roster_path)
+        self.students = Students(book, self.records, roster)
+        self.handed_in: dict[str, Submission | None] = {}
+        self.penalises_lateness = self.marks.penalises_lateness()
 
-    def grade(
-        self, works: Sequence[Work], assignments: Sequence[Assignment], limits: Limits, force: bool
-    ) -> int:
-        """Bring every student's record up to date, and return how many had to be run."""
-        due = []
-        for work in works:
-            notebook, doubts = choose_notebook(work, self.assignment, assignments)
-            record = self._record_so_far(work.student, doubts)
-            self._pass_on_receipts(work)
-            if notebook is None:
-                self._store_without_notebook(record)
-                continue
-            submission = Submission(self.assignment, work, notebook, limits)
-            self._keep_copy(record.student, notebook.file.read())
-            fingerprint = submission.fingerprint()
-            unchanged = record.fingerprint == fingerprint and self._shown(record).exists()
-            record = replace(record, fingerprint=fingerprint, file=notebook.file.name)
-            if unchanged and not force:
-                self._store(record)
+    def take_roster(self, title: str, uploads: Sequence[Upload], column: str) -> None:
+        """Keep the roster and its column for later runs, unless it is another class's."""
+        if not (roster := self.students.roster):
+            if column:
+                raise ValueError("--column names a column of the roster. Add --roster.")
+            return
+        people = [upload.person for upload in uploads]
+        if self.is_new_roster and any(person.platform == "anonymous" for person in people):
+            raise ValueError(
+                "This download is anonymous, so it cannot be matched with a roster. Grade it "
+                "without one. Later, download it with names, and your marks will carry over."
+            )
+        if not (self.students.rows or any(map(roster.find, people))):
+            raise ValueError(
+                f"None of these students is on {roster.name}. Is it the sheet of this assignment?"
+            )
+        earlier = self.assignment.memory.get("column", "")
+        self.assignment.remember(
+            column=roster.mark_column(column, earlier, title, self.assignment.name)
+        )
+        write_whole(self.roster_path, roster.contents)
+
+    def collect(self, handed_in: Sequence[tuple[Upload, Work]], origin: Path) -> list[str]:
+        """Take in each student's upload, and return the students who have a later one already."""
+        intake = Intake(self.assignment, origin, self.students.roster)
+        names = Counter(upload.person.name for upload, _ in handed_in if upload.person.platform)
+        by_student = defaultdict(list)
+        for upload, work in handed_in:
+            person = upload.person
+            if intake.in_place:
+                student = self.students.named(person)
             else:
-                due.append((submission, record))
+                student = self.students.identify(person, upload.attachment, names[person.name] > 1)
+            by_student[student].append((upload, work))
+        self.students.save()
+        stale = []
+        for student, pairs in by_student.items():
+            upload, work = max(pairs, key=lambda pair: bool(pair[0].person.platform))
+            if len(pairs) > 1:
+                work = read_work([file for other, _ in pairs for file in other.files])
+            record = self.records.setdefault(student, Record(student, ""))
+            record.person = self.students.here[student]
+            counts, self.handed_in[student] = intake.take(record, upload, work)
+            stale += [] if counts else [student]
+        return stale
 
+    def grade(self, students: Collection[str], limits: Limits | None, force: bool = False) -> int:
+        """Bring these students' marks up to date, and return how many had to be run.
+
+        Anyone who is not in this download, or everyone if `limits` is None, keeps their last ones.
+        """
+        due = []
+        for student in students:
+            record, own = self.records[student], limits or Limits()
+            if record.limits and not (limits and student in self.handed_in):
+                own = replace(own, seconds=record.limits[0], megabytes=record.limits[1])
+            submission = self.handed_in.get(student)
+            if record.uploads and not submission:  # format 1 kept too little to run it again
+                submission = kept_submission(self.assignment, student)
+            if submission and (
+                force or record.fingerprint != submission.fingerprint(self.scheme, own)
+            ):
+                due.append((submission, record, self.assignment, self.scheme, own))
+            else:
+                self._store(record)
+        if due and not limits:
+            require_confinement(self.assignment.course.root, self.assignment.course.submitted)
         pool = ThreadPoolExecutor(WORKERS)  # each thread only waits on a process
         try:
             with progress_bar(len(due), self.assignment.name) as bar:
                 for done in as_completed(pool.submit(Submission.grade, *job) for job in due):
-                    self._store(*done.result())
+                    self._store(done.result())
                     bar.update()
         finally:
             pool.shutdown(cancel_futures=True)
         return len(due)
 
-    def publish(self) -> Iterator[str]:
-        """Write the feedback pages and the CSV from the gradebook, manual marks included."""
-        rows = []
-        for student, record in sorted(self.records.items()):
-            if marks := gradebook.read_marks(self.book, self.assignment, record):
-                page = feedback_page(self.assignment, record, marks)
-                write_whole(self.assignment.path("feedback", student, ".html"), page)
-                rows.append(make_row(record, marks))
-        aside = write_marks(self.assignment, rows)
-        for status, count in Counter(row["status"] for row in rows).most_common():
-            yield f"  {count} {status}"
-        for row in rows:
-            if row["status"] == "not graded":
-                yield f"  {row['student']} was not graded: {row['notes']}"
-        if aside:
-            yield f"  The last CSV had been edited, so it is kept as {aside}"
-        yield f"  Marks: {self.assignment.marks_path}"
-        yield f"  Feedback: {self.assignment.path('feedback', 'STUDENT', '.html')}"
-
-    def _record_so_far(self, student: Student, doubts: list[str]) -> Record:
-        first = Record(student.id, student.name, student.platform_id, student.late)
-        record = self.records.get(student.id, first)
-        late = student.late if student.platform_id else record.late
-        return replace(record, late=late, file_doubts=doubts)
-
-    def _shown(self, record: Record) -> Path:
-        return self.assignment.path("autograded", record.student)
-
-    def _store_without_notebook(self, record: Record) -> None:
-        """Earlier marks stand. Failing those, formgrader gets a blank copy to mark by hand."""
-        if record.fingerprint:
-            record.file_doubts.append("The marks are of an earlier upload.")
-        folder = self.assignment.path("submitted", record.student).parent
-        if not folder.is_relative_to(self.origin):
-            folder.mkdir(parents=True, exist_ok=True)
-        self._store(record, None if self._shown(record).exists() else self.assignment.handout)
-
-    def _store(self, record: Record, marked: NotebookNode | None = None) -> None:
-        if marked:
-            write_whole(self._shown(record), nbformat.writes(marked))
-        before = self.records.get(record.student)
-        is_new = marked or record != before
-        if is_new or not gradebook.is_entered(self.book, self.assignment, record):
-            gradebook.enter(self.book, self.assignment, record, before)
+    def _store(self, record: Record) -> None:
+        student, before = record.student, self.saved.get(record.student)
+        if before and before.origin != record.origin and not self.assignment.time_of(student):
+            lost = any(
+                v.share > record.verdicts.get(n, v).share for n, v in before.verdicts.items()
+            )
+            record.file_doubts += [f"It fails what {before.file} passed, which it replaced."] * lost
+        doubts = record.all_doubts + self.students.doubts_about(student)
+        if (
+            self.penalises_lateness
+            and record.late is not False
+            and not self.assignment.time_of(student)
+        ):
+            doubts.append("Nothing says when it was handed in, so it has no late penalty.")
+        self.marks.enter(record, before, doubts)
+        shown = self.assignment.path("autograded", student)
+        folder = self.assignment.path("submitted", student).parent
+        folder.mkdir(parents=True, exist_ok=True)  # or formgrader would not list the student
+        if record != before or not shown.exists():
+            notebook = formgrader_notebook(self.assignment, record, self.marks.subject)
+            write_whole(shown, nbformat.writes(notebook))
             record.save(self.assignment)
-            self.records[record.student] = record
-
-    def _pass_on_receipts(self, work: Work) -> None:
-        for name, contents in work.files_in((self.assignment.name,), *RECEIPTS).items():
-            for step in ("autograded", "feedback"):
-                write_whole(self.assignment.path(step, work.student.id).with_name(name), contents)
-
-    def _keep_copy(self, student: str, contents: bytes) -> None:
-        """Put the notebook where nbgrader expects it, beside any earlier version."""
-        copy = self.assignment.path("submitted", student)
-        if copy.is_relative_to(self.origin) or (copy.exists() and copy.read_bytes() == contents):
-            return
-        if copy.exists():
-            digest = hashlib.sha256(copy.read_bytes()).hexdigest()[:8]
-            copy.replace(copy.with_suffix(f".{digest}.earlier"))
-        write_whole(copy, contents)
+        for receipt in (folder / name for name in RECEIPTS):
+            for step in ("autograded", "feedback") if receipt.exists() else ():
+                write_whole(
+                    self.assignment.path(step, student).with_name(receipt.name),
+                    receipt.read_bytes(),
+                )
+        self.records[student], self.saved[student] = record, deepcopy(record)

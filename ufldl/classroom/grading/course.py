@@ -5,23 +5,32 @@ import json
 import os
 import re
 import secrets
+import sys
 import sysconfig
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
-import nbformat
+from filelock import FileLock, Timeout
 from nbformat import NotebookNode
+from nbformat.v4 import new_raw_cell
 from nbgrader.api import Gradebook
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.utils import is_grade, is_solution
 from traitlets.config import PyFileConfigLoader
 
 from ufldl.classroom.checker.checking import check
+from ufldl.classroom.editions.assignment import cells_by_id
+from ufldl.classroom.editions.lesson import read_notebook
 from ufldl.classroom.exercise import Function
 from ufldl.files import write_whole
 
-FORMAT = 1
+FORMAT = 2
 """The version of ufldl.json, of the records in grades/, and of our metadata in the notebooks."""
 
 SETTINGS, CONFIG = "ufldl.json", "nbgrader_config.py"
@@ -29,8 +38,14 @@ NBGRADER_CONFIG = """\
 c = get_config()  # noqa: F821
 c.CourseDirectory.course_id = {course_id!r}
 
-# Without this, `nbgrader autograde` gives a silent 0 to a student who deletes a test cell.
-c.OverwriteCells.add_missing_cells = True
+# Late work loses nothing unless you choose a penalty, such as:
+# c.LateSubmissionPlugin.penalty_method = "zero"
+"""
+BUTTONS = """
+# These make nbgrader's commands, and formgrader's buttons, do as ufldl's do on its assignments.
+c.GenerateAssignment.exporter_class = "ufldl.classroom.grading.formgrader.HandoutExporter"
+c.Autograde.exporter_class = "ufldl.classroom.grading.formgrader.GradingExporter"
+c.GenerateFeedback.exporter_class = "ufldl.classroom.grading.formgrader.FeedbackExporter"
 """
 
 
@@ -38,7 +53,7 @@ class Course:
     """Follows the course's nbgrader_config.py, so that both tools use the same files."""
 
     def __init__(self, root: Path) -> None:
-        self.root, self.seed = root.resolve(), _read_seed(root)
+        self.root, self.settings = root.resolve(), _read_settings(root)
         if not (root / CONFIG).is_file():
             raise ValueError(f"{root} has lost {CONFIG}. Run `ufldl assign` again.")
         self.config = PyFileConfigLoader(CONFIG, str(self.root)).load_config()
@@ -48,27 +63,36 @@ class Course:
     @classmethod
     def create(cls, root: Path) -> "Course":
         """Open the course, first adding whichever of its two settings files it lacks."""
-        if not (root / SETTINGS).exists():
-            settings = {"format": FORMAT, "seed": secrets.token_hex(32)}
-            write_whole(root / SETTINGS, json.dumps(settings, indent=2) + "\n")
-            (root / SETTINGS).chmod(0o600)
-        if not (root / CONFIG).exists():
-            course_id = re.sub(r"[^\w-]", "_", root.resolve().name)
-            write_whole(root / CONFIG, NBGRADER_CONFIG.format(course_id=course_id))
+        with _lock(root):
+            if not (root / SETTINGS).exists():
+                _write_settings(root, {"seed": secrets.token_hex(32)})
+            if not (root / CONFIG).exists():
+                course_id = re.sub(r"[^\w-]", "_", root.resolve().name)
+                write_whole(root / CONFIG, NBGRADER_CONFIG.format(course_id=course_id) + BUTTONS)
         return cls(root)
+
+    @contextmanager
+    def opened(self) -> Iterator[Gradebook]:
+        """The gradebook, once no other command is at work here. An old folder is upgraded."""
+        # To make a new one nbgrader runs `alembic`, which is off the PATH unless the environment
+        # has been activated.
+        scripts = sysconfig.get_path("scripts")
+        if scripts not in os.get_exec_path():
+            os.environ["PATH"] = os.pathsep.join([scripts, *os.get_exec_path()])
+        course_id = self.folders.course_id or "default_course"
+        with _lock(self.root), Gradebook(self.folders.db_url, course_id) as book:
+            if _read_settings(self.root)["format"] == 1:
+                self._upgrade(book)
+            yield book
 
     def folder(self, step: str, assignment: str, student: str = ".") -> Path:
         """`step` is source, release, submitted, autograded or feedback."""
         step_folder = getattr(self.folders, f"{step}_directory")
         return Path(self.folders.format_path(step_folder, student, assignment))
 
-    def gradebook(self) -> Gradebook:
-        # To make a new one nbgrader runs `alembic`, which is off the PATH unless the environment
-        # has been activated.
-        scripts = sysconfig.get_path("scripts")
-        if scripts not in os.get_exec_path():
-            os.environ["PATH"] = os.pathsep.join([scripts, *os.get_exec_path()])
-        return Gradebook(self.folders.db_url, self.folders.course_id or "default_course")
+    @property
+    def submitted(self) -> Path:
+        return (self.root / self.folders.submitted_directory).resolve()
 
     def assignments(self) -> list["Assignment"]:
         """The assignments that came from lessons. A course may hold others too."""
@@ -77,6 +101,20 @@ class Course:
         return [
             a for a in candidates if a.path("release").is_file() and "ufldl" in a.handout.metadata
         ]
+
+    def _upgrade(self, book: Gradebook) -> None:
+        """Format 1 kept no earlier wordings, and a platform's id only as the end of our own."""
+        for assignment in self.assignments():
+            assignment.remember_wording(assignment.handout)
+        for student in book.students:
+            if not student.lms_user_id and (
+                canvas := re.fullmatch(r"[^\sA-Z]+_(\d{3,})", student.id)
+            ):
+                student.lms_user_id = canvas[1]
+        book.db.commit()
+        if BUTTONS.encode() not in (config := (self.root / CONFIG).read_bytes()):
+            write_whole(self.root / CONFIG, config + BUTTONS.encode())
+        _write_settings(self.root, self.settings)
 
 
 @dataclass(frozen=True)
@@ -89,73 +127,90 @@ class Assignment:
     def path(self, step: str, student: str = ".", suffix: str = ".ipynb") -> Path:
         return self.course.folder(step, self.name, student) / f"{self.name}{suffix}"
 
-    @property
-    def secret(self) -> str:
-        """This assignment's seed, which gives away neither the course's nor the next one's."""
-        return hmac.new(self.course.seed.encode(), self.name.encode(), "sha256").hexdigest()
+    def time_of(self, student: str) -> datetime | None:
+        """When they handed in, in UTC."""
+        return self.course.folders.get_existing_timestamp(
+            str(self.path("submitted", student).parent)
+        )
 
-    @property
-    def marks_path(self) -> Path:
-        return self.course.root / "grades" / f"{self.name}.csv"
+    @cached_property
+    def siblings(self) -> list["Assignment"]:
+        """All the course's assignments, from which a notebook's own is told."""
+        return self.course.assignments()
+
+    def output(self, ending: str) -> Path:
+        """One of the files that grading writes for the instructor, such as ".csv"."""
+        return self.course.root / "grades" / f"{self.name}{ending}"
 
     @property
     def records_folder(self) -> Path:
         return self.course.root / "grades" / "records" / self.name
 
+    @property
+    def secret(self) -> str:
+        """This assignment's seed, which gives away neither the course's nor the next one's."""
+        seed = str(self.course.settings["seed"])
+        return hmac.new(seed.encode(), self.name.encode(), "sha256").hexdigest()
+
+    @property
+    def form_seed(self) -> str:
+        """Picks the form of each Derive exercise. Students see it."""
+        return hmac.new(self.secret.encode(), b"form", "sha256").hexdigest()[:12]
+
+    @cached_property
+    def source(self) -> NotebookNode:
+        """The instructor's notebook."""
+        return read_notebook(self.path("source"))
+
     @cached_property
     def handout(self) -> NotebookNode:
         """The notebook as students received it."""
-        return nbformat.read(self.path("release"), as_version=4)
+        return read_notebook(self.path("release"))
 
     @cached_property
-    def graded_ids(self) -> list[str]:
+    def points(self) -> dict[str, float]:
         """Everything that carries points, in the notebook's order."""
-        marks = [cell.metadata.get("nbgrader", {}) for cell in self.handout.cells]
-        return [mark["grade_id"] for mark in marks if mark.get("grade") or mark.get("task")]
+        return points_in(self.handout)
 
     @property
     def exercises(self) -> list[str]:
-        return [name for name in self.handout.metadata.ufldl.exercises if name in self.graded_ids]
-
-    @property
-    def questions(self) -> dict[str, int]:
-        """The cell number of each answer that is marked by hand."""
-        cells = enumerate(self.handout.cells)
-        return {c.metadata.nbgrader.grade_id: n for n, c in cells if is_grade(c) and is_solution(c)}
+        return [name for name in self.handout.metadata.ufldl.exercises if name in self.points]
 
     @cached_property
-    def modules(self) -> dict[str, bytes]:
-        """The instructor's own Python files, from source/ so that no student can alter them."""
-        return {path.name: path.read_bytes() for path in self.path("source").parent.glob("*.py")}
+    def questions(self) -> dict[str, str]:
+        """The text of each question that is marked by hand."""
+        return {name: text for text, name in _wording(self.handout) if name}
 
-    def __str__(self) -> str:
-        marks = [cell.metadata.get("nbgrader", {}) for cell in self.handout.cells]
-        points = sum(mark.get("points", 0) for mark in marks)
-        handout = self.path("release").parent if self.modules else self.path("release")
-        return (
-            f"{self.name}: {points:g} points, from {len(self.exercises)} exercise(s) "
-            f"and {len(self.questions)} written question(s).\n  Hand out: {handout}"
-        )
+    @cached_property
+    def memory(self) -> dict[str, Any]:
+        """What earlier commands were told: the roster's column, the time zone, old wordings."""
+        path = self.records_folder.with_name(f"{self.name}.json")
+        return json.loads(path.read_bytes()) if path.exists() else {}
+
+    def remember(self, **facts: Any) -> None:
+        self.memory.update(facts)
+        path = self.records_folder.with_name(f"{self.name}.json")
+        write_whole(path, json.dumps(self.memory, indent=1))
+
+    @property
+    def wordings(self) -> dict[str, str | None]:
+        """Every text that was ever handed out, with the id of its answer if it is a question."""
+        return self.memory.get("wordings", {}) | dict(_wording(self.handout))
+
+    def remember_wording(self, handout: NotebookNode) -> None:
+        self.remember(wordings=self.memory.get("wordings", {}) | dict(_wording(handout)))
 
 
-def _read_seed(root: Path) -> str:
-    path = root / SETTINGS
-    if not path.is_file():
-        raise ValueError(f"{root} is not a course: it has no {SETTINGS}. Run `ufldl assign`.")
-    try:
-        settings = json.loads(path.read_bytes())
-        if (version := settings["format"]) == FORMAT:
-            return str(settings["seed"])
-    except (ValueError, LookupError, TypeError) as error:
-        raise ValueError(f"{path} is damaged. Restore it from a backup.") from error
-    raise ValueError(
-        f"{root} is a course of format {version}, and this ufldl reads format {FORMAT}. "
-        "Install the version that made it."
-    )
+def points_in(notebook: NotebookNode) -> dict[str, float]:
+    """The points of each cell that has any, by its id."""
+    marks = {name: cell.metadata.nbgrader for name, cell in cells_by_id(notebook).items()}
+    return {
+        name: m.get("points", 0) for name, m in marks.items() if m.get("grade") or m.get("task")
+    }
 
 
 def hidden_test(function: Function, name: str, assignment: str) -> None:
-    """The test that plain `nbgrader autograde` runs, in a folder somewhere inside the course.
+    """The test that nbgrader itself runs, in a folder inside the course, if BUTTONS are not set.
 
     It fetches the seed itself because nbgrader's feedback pages show the text of hidden tests.
     """
@@ -165,3 +220,48 @@ def hidden_test(function: Function, name: str, assignment: str) -> None:
     report = check(function, name, secret=Assignment(Course(root), assignment).secret)
     if not report.passed:
         raise AssertionError(report.message)
+
+
+def _wording(handout: NotebookNode) -> Iterator[tuple[str, str | None]]:
+    """Each cell of prose, with the id of the written answer that follows it, if one does."""
+    for cell, following in pairwise([new_raw_cell(), *handout.cells, new_raw_cell()]):
+        text = cell.source.strip() if cell.cell_type == "markdown" and not is_solution(cell) else ""
+        if is_grade(following) and is_solution(following):
+            name = following.metadata.nbgrader.grade_id
+            yield text or f"({name})", name
+        elif text:
+            yield text, None
+
+
+@contextmanager
+def _lock(root: Path) -> Iterator[None]:
+    root.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(root / ".ufldl.lock")  # the system frees it if its holder is killed
+    try:
+        held = lock.acquire(timeout=0)
+    except Timeout:
+        print(f"Waiting for another command that is at work in {root}.", file=sys.stderr)
+        held = lock.acquire()
+    with held:
+        yield
+
+
+def _read_settings(root: Path) -> dict[str, Any]:
+    path = root / SETTINGS
+    if not path.is_file():
+        raise ValueError(f"{root} is not a course: it has no {SETTINGS}. Run `ufldl assign`.")
+    try:
+        settings = json.loads(path.read_bytes())
+        if (version := settings["format"]) in (1, FORMAT):
+            return settings | {"seed": settings["seed"]}
+    except (ValueError, LookupError, TypeError) as error:
+        raise ValueError(f"{path} is damaged. Restore it from a backup.") from error
+    raise ValueError(
+        f"{root} is a course of format {version}, and this ufldl reads formats up to {FORMAT}. "
+        "Install the version that made it."
+    )
+
+
+def _write_settings(root: Path, settings: dict[str, Any]) -> None:
+    write_whole(root / SETTINGS, json.dumps(settings | {"format": FORMAT}, indent=2) + "\n")
+    (root / SETTINGS).chmod(0o600)

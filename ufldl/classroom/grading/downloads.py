@@ -1,18 +1,18 @@
-"""Whose file is whose, in a folder or a zip as a learning platform hands it over.
+"""The files in a folder or a zip, as a learning platform hands it over.
 
 Nothing is unpacked: files are read into memory, so no path in a zip is ever written to.
 """
 
-import hashlib
 import io
 import lzma
 import re
 import unicodedata
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import IO
@@ -21,8 +21,8 @@ MAX_MEGABYTES = 50
 MAX_ZIPPED_FILES = 200
 MAX_UNZIPPED_MEGABYTES = 200
 
-CANVAS = re.compile(r"(?P<name>.*?)(?P<late>_LATE|_late)?_(?P<id>\d{3,})_\d{3,}_(?P<file>.+)")
-MOODLE = re.compile(r"(?P<name>.*)_(?P<id>\d+)_assignsubmission_[a-z]+_?(?P<file>.*)")
+EARLIER = ".earlier"
+"""Ends the name of a file in submitted/ that a later upload has replaced."""
 
 # RuntimeError is how zipfile reports a password or an unknown compression method.
 DAMAGE = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
@@ -30,10 +30,11 @@ DAMAGE = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error, lzma.
 
 @dataclass(frozen=True)
 class File:
-    """A submitted file, which is opened only when it is read."""
+    """A submitted file, which is opened only when it is read. `time` is when it was handed in."""
 
     parts: tuple[str, ...]
     open: Callable[[], IO[bytes]]
+    time: datetime | None = None
 
     @property
     def name(self) -> str:
@@ -51,32 +52,16 @@ class File:
         return contents
 
 
-@dataclass
-class Student:
-    """One student and everything that they handed in."""
-
-    id: str
-    name: str
-    platform_id: str = ""
-    late: bool = False
-    files: list[File] = field(default_factory=list)
-
-
 @contextmanager
-def open_submissions(
-    path: Path, assignments: Sequence[str], zip_encoding: str
-) -> Iterator[list[Student]]:
-    """The students in a folder, a zip or a single file, in order of id."""
+def open_download(path: Path, zip_encoding: str = "utf-8") -> Iterator[list[File]]:
+    """The files in a folder or a zip, or the one file. An empty folder has one with no name."""
     if path.is_dir():
-        empty = [Student(safe_id(name), name) for name in _folder_names(path)]
-        yield _students(_folder_files(path), assignments, empty)
+        yield _folder_files(path)
     elif path.suffix.lower() == ".zip":
         with _open_zip(path, zip_encoding) as archive:
-            yield _students(_zip_files(archive), assignments, [])
+            yield _zip_files(archive)
     else:
-        yield _students(
-            [File((_readable(path.name),), partial(_open_plain, path.resolve()))], assignments, []
-        )
+        yield [File((_readable(path.name),), partial(_open_plain, path.resolve()))]
 
 
 def unzipped(file: File) -> list[File]:
@@ -91,57 +76,26 @@ def unzipped(file: File) -> list[File]:
         raise ValueError(f"{file.name} unpacks to more than {MAX_UNZIPPED_MEGABYTES} MB.")
     if len(files := _zip_files(archive)) > MAX_ZIPPED_FILES:
         raise ValueError(f"{file.name} holds more than {MAX_ZIPPED_FILES} files.")
-    return files
+    return [replace(f, parts=file.parts[:-1] + f.parts, time=file.time) for f in files]
 
 
-def safe_id(name: str) -> str:
-    """The name if it is harmless as a folder, in a URL and in formgrader; else a form that is."""
-    kept = "".join(c if unicodedata.category(c)[0] in "LMN" or c in " ._-" else "_" for c in name)
-    kept = kept.strip(" .-")
-    if kept == name and 0 < len(name) <= 57:
-        return name
-    return f"{kept[:50]}_{hashlib.sha256(name.encode()).hexdigest()[:6]}"  # ids stay distinct
+def zipped(files: Mapping[str, bytes]) -> bytes:
+    """A zip of these files, the same whenever it is made. Those that begin #! can be run."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, contents in files.items():
+            member = zipfile.ZipInfo(name)
+            member.external_attr = (0o100755 if contents.startswith(b"#!") else 0o100644) << 16
+            archive.writestr(member, contents, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
 
 
-def _students(files: list[File], assignments: Sequence[str], empty: list[Student]) -> list[Student]:
-    if _in_one_wrapping_folder(files, assignments):
-        return _students([replace(f, parts=f.parts[1:]) for f in files], assignments, [])
-    students: dict[str, Student] = {}
-    for file in files:
-        owner, own_name = _owner(file.parts)
-        student = students.setdefault(owner.id, owner)
-        student.files.append(replace(file, parts=own_name))
-    # A folder with nothing in it is still a student, who must not drop off the list.
-    used = {file.parts[0] for file in files}
-    students = {s.id: s for s in empty if s.name not in used} | students
-    return [students[key] for key in sorted(students)]
-
-
-def _owner(parts: tuple[str, ...]) -> tuple[Student, tuple[str, ...]]:
-    """The student who owns a path, and the path as that student had it."""
-    first, rest = parts[0], parts[1:]
-    if match := MOODLE.fullmatch(first) or (None if rest else CANVAS.fullmatch(first)):
-        name, number, late = match["name"], match["id"], bool(match.groupdict().get("late"))
-        return Student(safe_id(f"{name}_{number}"), name, number, late), rest or (match["file"],)
-    name = first if rest else re.sub(r"(\.ipynb)?\.\w+$", "", first)
-    return Student(safe_id(name), name), rest or parts
-
-
-def _in_one_wrapping_folder(files: list[File], assignments: Sequence[str]) -> bool:
-    """Whether all the files are in one folder that is a class's, and not one student's."""
-    if len({file.parts[0] for file in files}) != 1 or any(len(f.parts) == 1 for f in files):
-        return False
-    entries = {file.parts[1] for file in files}
-    if any(MOODLE.fullmatch(entry) or CANVAS.fullmatch(entry) for entry in entries):
-        return True
-    notebooks = {f.parts[1] for f in files if f.name.lower().endswith((".ipynb", ".zip"))}
-    own_work = any(entry.startswith(tuple(assignments)) for entry in entries)
-    return len(notebooks) > 1 and not own_work and not MOODLE.fullmatch(files[0].parts[0])
-
-
-def _folder_names(folder: Path) -> list[str]:
-    names = [_readable(path.name) for path in folder.iterdir() if path.is_dir()]
-    return [name for name in names if not _is_clutter((name,))]
+def contents_of(folder: Path) -> dict[str, bytes]:
+    """The files of one of the instructor's own folders, by their paths inside it."""
+    paths = {path.relative_to(folder): path for path in sorted(folder.rglob("*")) if path.is_file()}
+    return {
+        k.as_posix(): path.read_bytes() for k, path in paths.items() if not _is_clutter(k.parts)
+    }
 
 
 def _folder_files(folder: Path) -> list[File]:
@@ -150,7 +104,11 @@ def _folder_files(folder: Path) -> list[File]:
         File(tuple(map(_readable, path.relative_to(folder).parts)), partial(_open_plain, path))
         for path in paths
     ]
-    return [file for file in files if not _is_clutter(file.parts)]
+    # A folder with nothing in it is still a student, who must not drop off the list.
+    files = [file for file in files if not _is_clutter(file.parts)]
+    folders = {_readable(path.name) for path in folder.iterdir() if path.is_dir()}
+    empty = sorted(folders - {file.parts[0] for file in files})
+    return files + [File((name, ""), io.BytesIO) for name in empty if not _is_clutter((name,))]
 
 
 def _open_plain(path: Path) -> IO[bytes]:
@@ -189,4 +147,5 @@ def _readable(name: str) -> str:
 
 def _is_clutter(parts: tuple[str, ...]) -> bool:
     made_by_tools = ("__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
-    return any(part.startswith(".") or part in made_by_tools for part in parts)
+    hidden = any(part.startswith(".") or part in made_by_tools for part in parts)
+    return hidden or parts[-1].endswith(EARLIER)

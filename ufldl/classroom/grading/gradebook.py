@@ -1,8 +1,15 @@
-"""Entering results in nbgrader's gradebook, and reading back marks and comments."""
+"""Entering results in nbgrader's gradebook, and reading back marks, comments and penalties.
 
+A doubt sets nbgrader's own "needs manual grade" on the cell that it is about, and whatever clears
+that in formgrader settles the doubt.
+"""
+
+import logging
+import re
 from dataclasses import dataclass
 
-from nbgrader.api import Gradebook, MissingEntry, SubmittedNotebook
+from nbgrader.api import Gradebook, SubmittedNotebook
+from nbgrader.preprocessors import AssignLatePenalties
 
 from ufldl.classroom.editions.assignment import answer_id
 from ufldl.classroom.grading.course import Assignment
@@ -14,65 +21,111 @@ class Mark:
     """One exercise or question. `score` is None until someone has marked it."""
 
     score: float | None
+    automatic: float | None
     points: float
     comment: str
     by_hand: bool
     needs_review: bool
 
 
-def enter(book: Gradebook, assignment: Assignment, record: Record, before: Record | None) -> None:
-    """Set the automatic marks. Manual ones stay, and are flagged if their answer has changed."""
-    submitted = assignment.path("submitted", record.student).parent
-    timestamp = assignment.course.folders.get_existing_timestamp(str(submitted))
-    book.update_or_create_student(record.student)
-    when = {"timestamp": timestamp} if timestamp else {}
-    with book.db.no_autoflush:  # or SQLAlchemy warns of nbgrader's half-built submission
-        book.update_or_create_submission(assignment.name, record.student, **when)
-    for grade in book.find_submission_notebook(
-        assignment.name, assignment.name, record.student
-    ).grades:
-        name, answer = grade.name, record.answers.get(grade.name)
-        if name in record.verdicts:
-            grade.auto_score = grade.max_score if record.verdicts[name].passed else 0
-        else:
-            grade.auto_score = 0 if answer == "" else None
-        if grade.manual_score is None:
-            grade.needs_manual_grade = grade.auto_score is None
-        elif before and before.answers.get(name) != answer:
-            grade.needs_manual_grade = True
-    book.db.commit()
+@dataclass(frozen=True)
+class Result:
+    """One student's marks, in the notebook's order."""
+
+    record: Record
+    marks: dict[str, Mark]
+    seconds_late: float
+    penalty: float
+
+    @property
+    def total(self) -> float:
+        return max(0, sum(mark.score or 0 for mark in self.marks.values()) - self.penalty)
+
+    @property
+    def out_of(self) -> float:
+        return sum(mark.points for mark in self.marks.values())
+
+    @property
+    def waiting(self) -> list[Mark]:
+        return [mark for mark in self.marks.values() if mark.score is None]
+
+    @property
+    def status(self) -> str:
+        if len(self.waiting) == len(self.marks):
+            return "not graded"
+        if any(mark.needs_review for mark in self.marks.values()):
+            return "review"
+        return "to mark" if self.waiting else "done"
 
 
-def is_entered(book: Gradebook, assignment: Assignment, record: Record) -> bool:
-    """Whether the gradebook holds these verdicts. Points may have changed, or nbgrader regraded."""
-    notebook = _find(book, assignment, record)
-    return notebook is not None and all(
-        grade.auto_score == grade.max_score * record.verdicts[grade.name].passed
-        for grade in notebook.grades
-        if grade.name in record.verdicts
-    )
+class Marks:
+    """One assignment's part of the gradebook."""
 
+    def __init__(self, book: Gradebook, assignment: Assignment) -> None:
+        self.book, self.assignment = book, assignment
+        quiet = logging.Logger("nbgrader", logging.ERROR)
+        penalties = AssignLatePenalties(config=assignment.course.config)
+        self.policy = penalties.plugin_class(parent=penalties, log=quiet)
 
-def read_marks(book: Gradebook, assignment: Assignment, record: Record) -> dict[str, Mark]:
-    """The student's marks in the notebook's order; none if they were removed from the gradebook."""
-    if (notebook := _find(book, assignment, record)) is None:
-        return {}
-    comments = {comment.name: comment.manual_comment for comment in notebook.comments}
-    marks = {}
-    for grade in notebook.grades:
-        by_hand = grade.manual_score is not None
-        marks[grade.name] = Mark(
-            score=grade.score if by_hand or grade.auto_score is not None else None,
-            points=grade.max_score,
-            comment=comments.get(grade.name) or comments.get(answer_id(grade.name)) or "",
-            by_hand=by_hand,
-            needs_review=by_hand and grade.needs_manual_grade,
+    def students(self) -> set[str]:
+        return {s.student_id for s in self.book.assignment_submissions(self.assignment.name)}
+
+    def enter(self, record: Record, before: Record | None, doubts: list[str]) -> None:
+        """Set the automatic marks. Manual ones stay, and are flagged if their answer changed."""
+        name, time = self.assignment.name, self.assignment.time_of(record.student)
+        with self.book.db.no_autoflush:  # or SQLAlchemy warns of nbgrader's half-built submission
+            self.book.update_or_create_submission(name, record.student, timestamp=time)
+        doubted = {self.subject(doubt) for doubt in doubts}
+        newly = {self.subject(doubt) for doubt in doubts if doubt not in record.raised}
+        for grade in self._notebook(record).grades:
+            cell, answer, was = grade.name, record.answers.get(grade.name), grade.auto_score
+            if cell in record.verdicts:
+                grade.auto_score = grade.max_score * record.verdicts[cell].share
+            else:
+                grade.auto_score = 0 if answer == "" else None
+            if grade.manual_score is None:
+                stands = cell in newly or (cell in doubted and grade.needs_manual_grade)
+                grade.needs_manual_grade = stands or grade.auto_score is None
+            elif (before and (before.answers.get(cell) != answer or was != grade.auto_score)) or (
+                cell in newly and before and before.limits
+            ):
+                grade.needs_manual_grade = True
+        self.book.db.commit()
+        record.raised = doubts
+
+    def result(self, record: Record) -> Result:
+        """The marks as they stand. The penalty follows them, and `nbgrader export` finds it."""
+        notebook = self._notebook(record)
+        comments = {comment.name: comment.manual_comment for comment in notebook.comments}
+        doubted = {self.subject(doubt) for doubt in record.raised}
+        marks = {}
+        for grade in notebook.grades:
+            by_hand = grade.manual_score is not None
+            marks[grade.name] = Mark(
+                score=grade.score if by_hand or grade.auto_score is not None else None,
+                automatic=grade.auto_score,
+                points=grade.max_score,
+                comment=comments.get(grade.name) or comments.get(answer_id(grade.name)) or "",
+                by_hand=by_hand,
+                needs_review=grade.needs_manual_grade and (by_hand or grade.name in doubted),
+            )
+        score, late = notebook.score, notebook.assignment.total_seconds_late
+        penalty = self.policy.late_submission_penalty(record.student, score, late) if late else 0
+        notebook.late_submission_penalty = penalty = min(max(penalty or 0, 0), score)
+        self.book.db.commit()
+        return Result(record, {name: marks[name] for name in self.assignment.points}, late, penalty)
+
+    def penalises_lateness(self) -> bool:
+        due, year = self.book.find_assignment(self.assignment.name).duedate, 365 * 24 * 3600
+        return bool(due and self.policy.late_submission_penalty("", 1, year))
+
+    def subject(self, doubt: str) -> str:
+        """The cell that a doubt names, or the first if it is about the whole upload."""
+        cells = self.assignment.points
+        return next(
+            (word for word in re.split(r"[\s:]|\.$", doubt) if word in cells), next(iter(cells))
         )
-    return {name: marks[name] for name in assignment.graded_ids}
 
-
-def _find(book: Gradebook, assignment: Assignment, record: Record) -> SubmittedNotebook | None:
-    try:
-        return book.find_submission_notebook(assignment.name, assignment.name, record.student)
-    except MissingEntry:
-        return None
+    def _notebook(self, record: Record) -> SubmittedNotebook:
+        name = self.assignment.name
+        return self.book.find_submission_notebook(name, name, record.student)

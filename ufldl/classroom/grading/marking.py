@@ -1,37 +1,53 @@
-"""The verdict on each exercise of one submission."""
+"""The verdict on each exercise of one submission.
+
+First the student's process checks each function on the practice inputs, which settles every word
+of feedback. Then it is sent the graded inputs, and the mark is decided here, from its results.
+"""
 
 import builtins
-from dataclasses import dataclass, field
+import re
+import threading
+from collections.abc import Sequence
+from copy import copy
+from dataclasses import dataclass, field, replace
+from typing import Any
 
-from ufldl.classroom.grading.programs import Code
+import numpy as np
+
+from ufldl.classroom.checker import diagnosis
+from ufldl.classroom.checker.cases import AnswerKey
+from ufldl.classroom.checker.checking import NOT_ON_GRADED_INPUTS
+from ufldl.classroom.grading.programs import Code, Program
 from ufldl.classroom.grading.sandbox import Sandbox
-from ufldl.classroom.grading.verdict import Verdict
+from ufldl.classroom.grading.verdict import Stopped, Verdict
 
-NOT_ON_GRADED_INPUTS = (
-    "It passes on the practice inputs, but not on the graded ones, which are of the same kind. "
-    "It must work out its answer from its arguments."
+DEPENDS = "needs-earlier"
+OVERFLOW, OVERFLOW_SHARE = "unstable", 0.5
+OUTSIDE_THE_CODE = (
+    "ImportError",
+    "ModuleNotFoundError",
+    "FileNotFoundError",
+    "PermissionError",
+    "SyntaxError",
 )
+
+_one_at_a_time = threading.Lock()  # the checker redirects the whole process's output as it works
 
 
 @dataclass
 class Marking:
-    """Marks a submission's exercises in order. `supplied` is what each was allowed to borrow."""
+    """Marks a submission's exercises in order. `programs` is what each was last run as."""
 
     code: Code
     sandbox: Sandbox
     verdicts: dict[str, Verdict] = field(default_factory=dict)
-    supplied: dict[str, list[str]] = field(default_factory=dict)
+    programs: dict[str, Program] = field(default_factory=dict)
 
-    def run(self, secret: str) -> dict[str, Verdict]:
-        # Every word of feedback is settled before student code has seen a hidden input.
+    def run(self) -> dict[str, Verdict]:
         for name in self.code.exercises:
             self.verdicts[name] = self._absence(name) or self._practice(name)
-        for name in [name for name, verdict in self.verdicts.items() if verdict.passed]:
-            hidden = self._check(name, self.supplied.get(name, []), secret)
-            if hidden.was_stopped:
-                self.verdicts[name] = hidden
-            elif not hidden.passed:
-                self.verdicts[name] = Verdict("hidden-inputs", NOT_ON_GRADED_INPUTS)
+        for name in self.programs:
+            self.verdicts[name] = self._graded(name)
         return self.verdicts
 
     def _absence(self, name: str) -> Verdict | None:
@@ -39,44 +55,148 @@ class Marking:
         if self.code.answer(name):
             return None
         if unreadable := self.code.syntax_error(name):
-            error = unreadable[1]
-            line = f"\n\n    {error.text.strip()[:200]}" if error.text else ""
-            return Verdict("syntax-error", f"Python cannot read this cell: {error.msg}.{line}")
+            return _unreadable(*unreadable)
         if name in self.code.stubs:
             return Verdict("not-implemented", f"{name} was not attempted.")
         return Verdict("missing", f"No cell defines {name}. Was it deleted or renamed?")
 
     def _practice(self, name: str) -> Verdict:
-        """The verdict on the public inputs. A failure is not charged again to its callers."""
-        names = self.code.program(name).names
-        failed = [other for other, v in self.verdicts.items() if other in names and not v.passed]
-        if not failed:
-            return self._explained(name, self._check(name, []))
-        helped = self._check(name, failed)
-        if helped.passed:
-            self.supplied[name] = failed
-            borrowed = f"It was marked with a right {' and '.join(failed)} in place of yours."
-            return Verdict(None, f"{helped.message} {borrowed}")
-        if helped.was_stopped or any(self.verdicts[other].was_stopped for other in failed):
-            if helped.mistake == "uses-reference":  # a twin, which was our own substitution
-                return Verdict("unknown", f"It needs {' and '.join(failed)}, which did not pass.")
-            return helped
-        own = self._check(name, [])  # it may make up for a helper that returns something else
-        return self._explained(
-            name, own if own.passed or helped.mistake == "uses-reference" else helped
-        )
+        """It passes if any fair reading of the notebook does. A failure is not charged twice."""
+        failed = self._failed_helpers(name)
+        borrowed = [other for other in failed if other not in self.sandbox.scheme.solutions]
+        any_stopped = any(self.verdicts[other].was_stopped for other in failed)
+        # Its own helper is tried too: the function may make up for what that returns.
+        choices = [borrowed] if any_stopped else [borrowed, []]
+        readings = [self.code.program(name, c, last) for last in (False, True) for c in choices]
+        tried: list[tuple[Program, Verdict]] = []
+        for program in dict.fromkeys(readings):
+            verdict = self._check(name, program)
+            if verdict.mistake == "uses-reference" and program.supplied:  # it may be our twin
+                verdict = Verdict(DEPENDS, f"It needs {_both(failed)}, which did not pass.")
+            tried.append((program, verdict))
+            if verdict.passed or verdict.was_stopped:
+                break
+
+        merit = {None: 3, OVERFLOW: 2, "uses-reference": 1}
+        self.programs[name], verdict = max(tried, key=lambda pair: merit.get(pair[1].mistake, 0))
+        return verdict if verdict.passed else self._explained(name, verdict)
 
     def _explained(self, name: str, verdict: Verdict) -> Verdict:
-        """The verdict, with a word on any variable that only the lesson's own cells would set."""
-        program = self.code.program(name)
-        absent = sorted((program.unset & self.code.withheld) - set(vars(builtins)))
-        if verdict.passed or not absent:
-            return verdict
-        note = f"It uses {', '.join(absent)} from a cell that is not run in marking."
-        return Verdict(verdict.mistake, f"{verdict.message}\n\n{note} Use only the arguments.")
+        """The failure with its cause. Looking for that can change the words, but not the mark."""
+        program = self.programs[name]
+        if unreadable := self.code.syntax_error(name, program):
+            return _unreadable(*unreadable)
+        if not (verdict.was_stopped or verdict.mistake == DEPENDS):
+            found = self._check(name, program, search=True)
+            if not (found.passed or found.was_stopped):
+                mistake = OVERFLOW if verdict.mistake == OVERFLOW else found.mistake
+                verdict = replace(verdict, mistake=mistake, message=found.message)
+        if absent := ", ".join(sorted((program.unset & self.code.withheld) - set(vars(builtins)))):
+            note = f"It uses {absent} from a cell that is not run in marking"
+            message = f"{verdict.message}\n\n{note}. Use only the arguments."
+            verdict = replace(verdict, message=message, doubt=f"{name} uses the lesson's {absent}.")
+        return replace(verdict, code=program.source)
 
-    def _check(self, name: str, supplied: list[str], secret: str | None = None) -> Verdict:
-        statements = self.code.program(name, supplied).statements
-        return self.sandbox.check(
-            name=name, statements=statements, supplied=supplied, secret=secret
+    def _check(self, name: str, program: Program, search: bool = False) -> Verdict:
+        try:
+            reply = self.sandbox.ask(
+                "practice",
+                name=name,
+                search=search,
+                statements=program.statements,
+                supplied=program.supplied,
+            )
+        except Stopped as stop:
+            return stop.verdict
+        match reply:
+            case (None | str() as mistake, str(message), list(errors)):
+                outside = [e for e in map(str, errors) if e.startswith(OUTSIDE_THE_CODE)]
+                doubt = (
+                    f"{name} may need something that marking lacks ({outside[0]})."
+                    if outside and mistake
+                    else ""
+                )
+                if mistake is not None and not re.fullmatch(r"[\w-]{1,40}", mistake):
+                    mistake = "unknown"
+                return Verdict(mistake, _text(message), doubt=_text(doubt))
+        return Stopped("crash").verdict
+
+    def _graded(self, name: str) -> Verdict:
+        """The mark. From here on the process holds secrets, so nothing that it says is kept."""
+        verdict, program = self.verdicts[name], self.programs[name]
+        failed, is_hopeful = self._failed_helpers(name), verdict.mistake in (None, OVERFLOW)
+        readings = [program] * is_hopeful
+        if set(failed) - set(program.supplied) and (
+            is_hopeful or self.sandbox.scheme.solutions.keys() & failed
+        ):
+            readings.append(self.code.program(name, failed, program.last))
+        best = 0.0
+        for reading in readings:
+            try:
+                share = self._share(name, reading)
+            except Stopped as stop:
+                return replace(stop.verdict, code=program.source)
+            if verdict.mistake == OVERFLOW and reading is program:
+                share = min(share, OVERFLOW_SHARE)
+            if share == 1:
+                right = verdict.message if verdict.passed else f"{name}: correct."
+                note = f" It was marked with a right {_both(reading.supplied)} in place of yours."
+                return Verdict(None, right + note * bool(reading.supplied))
+            best = max(best, share)
+        if best:
+            said = verdict.message if verdict.mistake == OVERFLOW else f"{name}: it overflows."
+            message = f"{said}\n\nThe formula is right, so it earns half the points."
+            return Verdict(OVERFLOW, message, program.source, best)
+        if verdict.passed:
+            return Verdict("hidden-inputs", f"{name}: {NOT_ON_GRADED_INPUTS}", program.source)
+        return verdict
+
+    def _share(self, name: str, program: Program) -> float:
+        """The share of the points that its results on the graded inputs earn."""
+        scheme = self.sandbox.scheme
+        keys = scheme.graded[name]
+        solutions = {n: scheme.solutions[n] for n in program.supplied if n in scheme.solutions}
+        rounds = [key.questions for key in keys]
+        seen = self.sandbox.ask(
+            "answer",
+            name=name,
+            solutions=solutions,
+            rounds=rounds,
+            statements=program.statements,
+            supplied=program.supplied,
         )
+        try:
+            with _one_at_a_time, np.errstate(all="ignore"):
+                return min(_round_share(*pair) for pair in zip(keys, seen, strict=True))
+        except Exception:  # the reply has whatever form the student's process gave it
+            return 0
+
+    def _failed_helpers(self, name: str) -> list[str]:
+        """The earlier exercises that it calls, and that did not pass."""
+        names, order = self.code.program(name).names, list(self.code.exercises)
+        return [n for n in order[: order.index(name)] if n in names and not self.verdicts[n].passed]
+
+
+def _round_share(key: AnswerKey, observed: Any) -> float:
+    if diagnosis.verdict(key, observed) is None:
+        return 1
+    pairs = zip(key.cases, observed["outcomes"], strict=True)
+    mild = [pair for pair in pairs if not (pair[0].edge and pair[0].edge.mistake == OVERFLOW)]
+    lenient = copy(key)
+    lenient.cases = [case for case, _ in mild]
+    failure = diagnosis.verdict(lenient, observed | {"outcomes": [outcome for _, outcome in mild]})
+    return 0 if failure else OVERFLOW_SHARE
+
+
+def _unreadable(cell: str, error: SyntaxError) -> Verdict:
+    line = f"\n\n    {error.text.strip()[:200]}" if error.text else ""
+    message = f"Python cannot read line {error.lineno or 1} of this cell: {error.msg}.{line}"
+    return Verdict("syntax-error", _text(message), cell[:10_000])
+
+
+def _both(names: Sequence[str]) -> str:
+    return " and ".join(names)
+
+
+def _text(text: str) -> str:
+    return text[:5000].encode(errors="replace").decode()

@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 
 from ufldl.classroom.grading.course import Assignment
+from ufldl.classroom.grading.downloads import File
 from ufldl.classroom.grading.programs import Code
-from ufldl.classroom.grading.uploads import Notebook, Work
+from ufldl.classroom.grading.uploads import Notebook, Work, age
 
 
 def assignment_of(notebook: Notebook, assignments: Sequence[Assignment]) -> str | None:
@@ -30,22 +31,24 @@ def count_students(works: Sequence[Work], assignments: Sequence[Assignment]) -> 
     return Counter(name for names in answered for name in names if name)
 
 
-def is_filed_elsewhere(work: Work, assignment: Assignment) -> bool:
-    """Whether all of it is in other assignments' folders, as `nbgrader collect` files them."""
-    folders = {file.parts[0] for file in work.student.files}
+def is_filed_elsewhere(files: Sequence[File], assignment: Assignment) -> bool:
+    """Whether all of them are in other assignments' folders, as `nbgrader collect` files them."""
+    folders = {file.parts[0] for file in files}
     others = {path.name for path in assignment.course.folder("source", ".").iterdir()}
     return bool(folders) and folders <= others - {assignment.name}
 
 
-def choose_notebook(
-    work: Work, assignment: Assignment, assignments: Sequence[Assignment]
-) -> tuple[Notebook | None, list[str]]:
-    """The notebook with the most exercises attempted, and what is doubtful about the choice."""
-    owners = [(notebook, assignment_of(notebook, assignments)) for notebook in work.notebooks]
+def choose_notebook(work: Work, assignment: Assignment) -> tuple[Notebook | None, list[str]]:
+    """In the last attempt, the notebook with the most exercises tried; and what is doubtful."""
+    owners = [
+        (notebook, assignment_of(notebook, assignment.siblings)) for notebook in work.notebooks
+    ]
     candidates = [notebook for notebook, owner in owners if owner == assignment.name]
     if not candidates:
         strays = [f"{n.file.name} is not this assignment." for n, _ in owners]
         return None, work.problems + strays or ["No file was handed in."]
+    newest = max(age(notebook.file) for notebook in candidates)
+    candidates = [notebook for notebook in candidates if age(notebook.file) == newest]
 
     def effort(notebook: Notebook) -> tuple[int, bool]:
         code = code_of(notebook, assignment)
@@ -54,7 +57,7 @@ def choose_notebook(
 
     chosen = max(candidates, key=effort) if len(candidates) > 1 else candidates[0]
     others = [notebook.file.name for notebook in candidates if notebook.cells != chosen.cells]
-    doubts = [problem for problem in work.problems if ".ipynb" in problem]
+    doubts = [problem for problem in work.problems if ".ipynb" in problem or ".zip" in problem]
     if others:
         doubts.append(f"Graded {chosen.file.name}, and not {', '.join(others)}.")
     return chosen, doubts

@@ -4,26 +4,47 @@ Nothing else is run. So training cells cost no time, test cells cannot be edited
 and a fault in one cell harms only the functions that depend on it.
 """
 
+import ast
 import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
 
 from ufldl.classroom.editions.assignment import answer_id
 from ufldl.classroom.editions.statements import Statement, statements_of
-from ufldl.classroom.grading.uploads import Cell
+
+MAX_UNREADABLE_LINES = 20
+WRITEFILE = re.compile(r"\s*%%(?:writefile|file) +(-a +|--append +)?[\"']?(?:\./)?(.+?)[\"']? *\n")
 
 Placed = tuple[int, Statement]
 """A statement and the number of its cell."""
 
 
 @dataclass(frozen=True)
+class Cell:
+    kind: str
+    source: str
+    grade_id: str | None = None
+    attachments: Any = None
+    id: str | None = None
+
+
+@dataclass(frozen=True)
 class Program:
-    statements: list[str]
+    statements: tuple[str, ...]
+    supplied: tuple[str, ...]
+    """The exercises that it takes from the references."""
     names: frozenset[str]
     """Every global name that it uses."""
     unset: frozenset[str]
     """Those of them that none of its statements sets."""
+    last: bool = field(compare=False)
+
+    @property
+    def source(self) -> str:
+        return "\n\n".join(self.statements)
 
 
 class Code:
@@ -31,9 +52,12 @@ class Code:
 
     def __init__(self, cells: Sequence[Cell], handed_out: Sequence[str], exercises: Sequence[str]):
         self.exercises = exercises
-        self.unreadable: list[tuple[str, SyntaxError]] = []
-        given = [statement for cell in handed_out for statement in self._read(cell)]
+        self.unreadable: dict[int, tuple[str, SyntaxError]] = {}
+        self.written: dict[str, bytes] = {}
+        """The files that its %%writefile cells make."""
+        given = [statement for cell in handed_out for statement in self._read(-1, cell)]
         computations = {s.meaning for s in given if s.computes}
+        unsolved = {s.meaning for s in given if s.is_definition and s.sets & set(exercises)}
         self.withheld = {name for s in given if s.computes for name in s.sets}
 
         # The assignment's own imports come first, in case their cell was deleted.
@@ -41,16 +65,23 @@ class Code:
         self.stubs: set[str] = set()
         answer_ids = {answer_id(name) for name in exercises}
         for number, cell in enumerate(cells):
-            if cell.kind == "code" or cell.grade_id in answer_ids:
-                for statement in self._read(cell.source):
-                    if statement.is_stub:
+            if cell.kind == "code" and (magic := WRITEFILE.match(cell.source)):
+                before = self.written.get(magic[2], b"") if magic[1] else b""
+                self.written[magic[2]] = before + f"{cell.source[magic.end() :]}\n".encode()
+            elif cell.kind == "code" or cell.grade_id in answer_ids:
+                for statement in self._read(number, cell.source):
+                    if statement.is_stub or statement.meaning in unsolved:
                         self.stubs |= statement.sets
                     elif statement.meaning not in computations:
                         self.statements.append((number, statement))
         self.setters: dict[str, list[Placed]] = defaultdict(list)
+        self.changers: dict[str, list[Placed]] = defaultdict(list)
         for placed in self.statements:
             for name in placed[1].sets:
                 self.setters[name].append(placed)
+            if isinstance(placed[1].node, ast.Expr | ast.Assign):
+                owner = re.match(r"sys\.path\b|\w+(?=\.)|", placed[1].source)
+                self.changers[owner[0] if owner else ""].append(placed)
 
     def answer(self, exercise: str) -> list[Placed]:
         """What sets this name in the last cell to define it. A `def` counts before an import."""
@@ -63,38 +94,71 @@ class Code:
         """How many different definitions of the function the notebook holds."""
         return len({s.meaning for _, s in self.setters[exercise] if s.is_definition})
 
-    def syntax_error(self, exercise: str) -> tuple[str, SyntaxError] | None:
-        """The last cell that tries to define the function and cannot be read, with the reason."""
-        defining = [item for item in self.unreadable if re.search(rf"def\s+{exercise}\b", item[0])]
-        return defining[-1] if defining else None
+    def syntax_error(
+        self, exercise: str, program: Program | None = None
+    ) -> tuple[str, SyntaxError] | None:
+        """The last cell that cannot be read whole and is, or would be, part of the program."""
+        names = "|".join((program.unset - set(program.supplied)) if program else [exercise])
+        cells = {
+            n
+            for n, s in self.statements
+            if program and s.source in program.statements and not s.is_import
+        }
+        for number, (source, error) in reversed(self.unreadable.items()):
+            if number in cells or (names and re.search(rf"def\s+({names})\b", source)):
+                return source, error
+        return None
 
-    def program(self, exercise: str, supplied: Collection[str] = ()) -> Program:
-        """The statements that define the function, less those for the names in `supplied`."""
+    def program(self, exercise: str, supplied: Collection[str] = (), last: bool = False) -> Program:
+        """The statements that define the function, less those for the names in `supplied`.
+
+        Its helpers are as they stand when its cell is run, or with `last`, at the notebook's end.
+        """
         place = self.answer(exercise)[0][0]
         chosen: set[Placed] = set()
-        names, waiting = {exercise}, {exercise}
+        names = {exercise, "sys.path"} if last else {exercise}
+        waiting = set(names)
         while waiting:
             if (name := waiting.pop()) not in supplied:
-                found = self.answer(name) if name in self.exercises else self._helper(name, place)
+                is_exercise = name in self.exercises
+                found = self.answer(name) if is_exercise else self._helper(name, place, last)
                 chosen.update(found)
                 new = {need for _, s in found for need in s.needs} - names
                 names |= new
                 waiting |= new
-        needed = [s for n, s in self.statements if (n, s) in chosen]
-        stars = [s for _, s in self.statements if s.is_import and s.source.endswith("*")]
-        sources = [s.source for s in stars + needed]
+        names.discard("sys.path")
+        stars = {(n, s) for n, s in self.statements if s.is_import and s.source.endswith("*")}
+        needed = [s for n, s in self.statements if (n, s) in chosen or (n, s) in stars]
         unset = frozenset(names).difference(*(s.sets for s in needed))
-        return Program(sources, frozenset(names), unset)
+        sources = tuple(s.source for s in needed)
+        return Program(
+            sources, tuple(n for n in supplied if n in names), frozenset(names), unset, last
+        )
 
-    def _helper(self, name: str, place: int) -> list[Placed]:
+    def _helper(self, name: str, place: int, last: bool) -> list[Placed]:
         """What sets the name by the time of that cell, or else what sets it later."""
         setters = self.setters[name]
         submitted = [(n, s) for n, s in setters if n >= 0]
+        if last:  # table.update(...) is part of table, but plt.show() is no part of plt
+            is_module = any(s.is_import for _, s in setters)
+            return (submitted or setters) + ([] if is_module else self.changers[name])
         return [(n, s) for n, s in submitted if n <= place] or submitted or setters
 
-    def _read(self, source: str) -> tuple[Statement, ...]:
-        try:
-            return statements_of(source)
-        except SyntaxError as error:
-            self.unreadable.append((source, error))
-            return ()
+    def _read(self, number: int, source: str) -> tuple[Statement, ...]:
+        """The cell's statements, without any line that is not Python, or is of a newer Python."""
+        source = re.sub(r"(?m)^%run +(?:-i +)?(?:\./)?(\w+)(\.py)? *$", r"from \1 import *", source)
+        source = re.sub(r"\A\s*\n", "", source)
+        lines = source.split("\n")
+        with suppress(IndexError, TypeError):  # the error is on no line
+            for _ in range(MAX_UNREADABLE_LINES):
+                try:
+                    return statements_of("\n".join(lines))
+                except SyntaxError as error:
+                    self.unreadable.setdefault(number, (source, error))
+                    at: Any = error.lineno
+                    indent = re.sub(r"\S.*", "", lines[at - 1])
+                    left_out = (
+                        "" if lines[at - 1].endswith("# unreadable") else "pass  # unreadable"
+                    )
+                    lines[at - 1] = indent + left_out
+        return ()

@@ -1,31 +1,41 @@
-"""A process for one submission's code, in a scratch folder and under limits of time and memory.
+"""A confined process for one submission's code, under limits of time, memory and disk."""
 
-This contains accidents. It is not a defence against a student who sets out to do harm.
-"""
-
-import json
 import os
-import queue
+import pickle
+import shutil
 import subprocess
 import sys
 import tempfile
-import threading
 import time
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
+import cloudpickle
 import psutil
 
-from ufldl.classroom.grading.verdict import Verdict
+from ufldl.classroom.grading import plain
+from ufldl.classroom.grading.confinement import FILE_MEGABYTES, libraries
+from ufldl.classroom.grading.scheme import Scheme
+from ufldl.classroom.grading.verdict import Stopped
 
 PATIENCE = 3
 """The limit is on processor time, so that a busy machine changes no mark. Code that only waits
 is stopped after this many times the limit."""
 
-INHERITED = ("PATH", "SYSTEMROOT", "LD_LIBRARY_PATH", "UFLDL_DATA", "UFLDL_MIRROR")
-ONE_THREAD = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+MAX_REPLY_MEGABYTES = 16
+BYTES_A_FILE = 2**16
+"""What each file or folder counts for at least, which bounds their number."""
+
+INHERITED = ("PATH", "SYSTEMROOT", "LD_LIBRARY_PATH")
+ONE_THREAD = (
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+)
 SCRATCH = ("HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP")
 
 
@@ -35,94 +45,135 @@ class Limits:
 
     seconds: float = 10
     megabytes: float = 1024
+    confined: bool = True
+    user: str | None = None
+    """The account that it runs under, if not the grader's."""
 
 
 class Sandbox:
-    """Runs checks in a worker process, and starts another when student code ends it."""
+    """Runs jobs in a worker process, and starts another when student code ends it.
 
-    def __init__(self, files: dict[str, bytes], modules: list[str], limits: Limits) -> None:
-        self.files, self.modules, self.limits = files, modules, limits
+    Jobs go in as pickles, which only the worker reads. Nothing but plain data comes out.
+    """
+
+    def __init__(self, files: dict[str, bytes], scheme: Scheme, limits: Limits) -> None:
+        self.files, self.scheme, self.limits = files, scheme, limits
         self.family: set[psutil.Process] = set()
 
-    def check(self, **job: Any) -> Verdict:
-        """The verdict of `worker.examine(**job)`, or of the limit that it broke."""
+    def ask(self, job: str, **arguments: Any) -> Any:
+        """What the worker's function of this name returns. Raises Stopped if it does not."""
         if not self.family:
             self._start()
-        if (verdict := self._ask(job)).was_stopped:
-            self.close()
-        return verdict
-
-    def _start(self) -> None:
-        self.scratch = tempfile.TemporaryDirectory(prefix="ufldl-", ignore_cleanup_errors=True)
-        for name, contents in self.files.items():
-            Path(self.scratch.name, name).write_bytes(contents)
-        # -P keeps the student's files from standing in for numpy or ufldl.
-        command = [sys.executable, "-P", "-m", "ufldl.classroom.grading.worker"]
-        self.process = psutil.Popen(
-            [*command, str(2 * PATIENCE * self.limits.seconds), *self.modules],
-            cwd=self.scratch.name,
-            env=_environment(self.scratch.name),
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-        )
-        if (greeting := self.process.stdout.readline()).strip() != b"ready":
-            complaint = (greeting + self.process.communicate()[0]).decode(errors="replace")
-            self.scratch.cleanup()
-            raise OSError(f"The grading process did not start: {complaint.strip()[-500:]}")
-        self.family = {self.process}
-        self.replies: queue.Queue[bytes] = queue.Queue()
-        threading.Thread(
-            target=_listen, args=[self.process.stdout, self.replies], daemon=True
-        ).start()
-
-    def _ask(self, job: dict[str, Any]) -> Verdict:
         started, (spent, _) = time.monotonic(), self._usage()
-        with suppress(OSError):  # a worker that has died is noticed below
-            self.process.stdin.write(json.dumps(job).encode() + b"\n")
-            self.process.stdin.flush()
-        while True:
-            with suppress(queue.Empty):
-                return Verdict.from_reply(self.replies.get(timeout=0.025))
-            seconds, megabytes = self._usage()
-            if megabytes > self.limits.megabytes:
-                return Verdict.stopped("memory-limit", f"{self.limits.megabytes:g} MB")
-            if max(seconds - spent, (time.monotonic() - started) / PATIENCE) > self.limits.seconds:
-                return Verdict.stopped("time-limit", f"{self.limits.seconds:g} s")
+        reply = self.messenger.submit(self._exchange, (job, arguments))
+        try:
+            while not wait([reply], timeout=0.025).done:
+                seconds, megabytes = self._usage()
+                if megabytes > self.limits.megabytes:
+                    raise Stopped("memory-limit", f"{self.limits.megabytes:g} MB")
+                if (
+                    max(seconds - spent, (time.monotonic() - started) / PATIENCE)
+                    > self.limits.seconds
+                ):
+                    raise Stopped("time-limit", f"{self.limits.seconds:g} s")
+                self._require_room()
+            self._require_room()
+            line = reply.result()
+            with suppress(ValueError):
+                return plain.loads(line)
+            raise Stopped("crash")
+        except Stopped:
+            self.close()
+            raise
 
     def close(self) -> None:
         if not self.family:
             return
-        self._find_children()
+        self._usage()
         for process in self.family:
             with suppress(psutil.Error):
                 process.kill()
         self.process.wait()
+        self.family = set()
+        self.messenger.shutdown(wait=False)
         with suppress(OSError):
             self.process.stdin.close()
-        self.family = set()
-        self.scratch.cleanup()
+        with suppress(RecursionError):
+            self.scratch.cleanup()
+
+    def _start(self) -> None:
+        self.scratch = tempfile.TemporaryDirectory(prefix="ufldl-", ignore_cleanup_errors=True)
+        folder, limits = Path(self.scratch.name), self.limits
+        for name, contents in self.files.items():
+            with suppress(OSError, ValueError):  # a name that this system cannot hold
+                if (path := (folder / name).resolve()).is_relative_to(folder.resolve()):
+                    path.parent.mkdir(parents=True, exist_ok=True)
+                    path.write_bytes(contents)
+        if limits.user:
+            shutil.chown(folder, limits.user)
+        self.room = _size(folder) + FILE_MEGABYTES * 2**20
+        # -P keeps the student's files from standing in for numpy or ufldl.
+        self.process = psutil.Popen(
+            [
+                sys.executable,
+                "-P",
+                "-B",
+                "-c",
+                "from ufldl.classroom.grading.worker import serve; serve()",
+            ],
+            cwd=folder,
+            env=_environment(str(folder)),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            start_new_session=True,  # so that Ctrl-C is not taken for a crash
+            **({"user": limits.user, "group": 65534, "extra_groups": []} if limits.user else {}),
+        )
+        self.family, self.messenger = {self.process}, ThreadPoolExecutor(1)
+        readable = libraries() if limits.confined else None
+        setup = 2 * PATIENCE * limits.seconds, readable, self.scheme.forms, self.scheme.recorded
+        if (greeting := self._exchange(setup)) != plain.dumps("ready"):
+            complaint = (greeting + self.process.communicate()[0]).decode(errors="replace")
+            raise OSError(f"The grading process did not start: {complaint.strip()[-500:]}")
+
+    def _exchange(self, message: Any) -> bytes:
+        request = pickle.dumps(cloudpickle.dumps(message))
+        with suppress(OSError):  # a worker that has died gives no reply
+            self.process.stdin.write(request)
+            self.process.stdin.flush()
+        return self.process.stdout.readline(MAX_REPLY_MEGABYTES * 2**20)
 
     def _usage(self) -> tuple[float, float]:
         """The processor seconds and the megabytes of the worker and whatever it has started."""
-        self._find_children()
+        if not self.limits.confined:
+            with suppress(psutil.Error):
+                self.family.update(self.process.children(recursive=True))
         seconds = megabytes = 0.0
         for process in self.family:
             with suppress(psutil.Error):
                 seconds += sum(process.cpu_times()[:2])
-                megabytes += process.memory_info().rss / 2**20
+                megabytes += process.memory_info().rss / 2**20 + process.num_threads()
         return seconds, megabytes
 
-    def _find_children(self) -> None:
-        with suppress(psutil.Error):
-            self.family.update(self.process.children(recursive=True))
+    def _require_room(self) -> None:
+        if _size(Path(self.scratch.name)) > self.room:
+            raise Stopped("disk-limit", f"{FILE_MEGABYTES} MB")
 
 
-def _listen(stream: IO[bytes], replies: queue.Queue[bytes]) -> None:
-    with stream:
-        while line := stream.readline(2**20):
-            replies.put(line)
-    replies.put(b"")
+def _size(folder: Path) -> float:
+    """The bytes in a folder that student code may be changing. What it hides counts as endless."""
+    total, folders = 0, [str(folder)]
+    for path in folders:
+        try:
+            with os.scandir(path) as entries:
+                for entry in entries:
+                    total += max(entry.stat(follow_symlinks=False).st_size, BYTES_A_FILE)
+                    folders += [entry.path] * entry.is_dir(follow_symlinks=False)
+        except (FileNotFoundError, NotADirectoryError):
+            continue
+        except OSError:
+            return float("inf")
+    return total
 
 
 def _environment(scratch: str) -> dict[str, str]:
@@ -134,4 +185,5 @@ def _environment(scratch: str) -> dict[str, str]:
         "PYTHONPATH": os.pathsep.join(str(Path(entry).resolve()) for entry in sys.path),
         "PYTHONWARNINGS": "ignore",
         "MPLBACKEND": "agg",
+        "UFLDL_MIRROR": "offline",
     }

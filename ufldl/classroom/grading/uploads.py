@@ -1,25 +1,21 @@
 """Reading what one student handed in, however much the notebook has been through."""
 
 import json
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any
 
-from ufldl.classroom.grading.downloads import File, Student, unzipped
+from ufldl.classroom.grading.downloads import File, unzipped
+from ufldl.classroom.grading.programs import Cell
 
 MAX_CELLS = 2000
 
-RECEIPTS = ("timestamp.txt", "submission_secret.txt")
+TIMESTAMP = "timestamp.txt"
+RECEIPTS = (TIMESTAMP, "submission_secret.txt")
 """What `nbgrader collect` adds to a submission, and `nbgrader release_feedback` needs back."""
-
-
-@dataclass(frozen=True)
-class Cell:
-    kind: str
-    source: str
-    grade_id: str | None = None
-    attachments: Any = None
 
 
 @dataclass(frozen=True)
@@ -29,21 +25,26 @@ class Notebook:
     file: File
     assignment: str | None
     cells: list[Cell]
+    passed: frozenset[str]
+    """The exercises whose checkpoints had passed, by the outputs that were saved."""
 
 
 @dataclass
 class Work:
     """A student's notebooks, their other files, and why any of them could not be read."""
 
-    student: Student
     notebooks: list[Notebook] = field(default_factory=list)
     others: list[File] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
 
-    def files_in(self, folder: tuple[str, ...], *endings: str) -> dict[str, bytes]:
-        """The contents of that folder's other files whose names have these endings."""
-        files = [f for f in self.others if f.parts[:-1] == folder and f.name.endswith(endings)]
-        return {file.name: file.read() for file in files}
+    def beside(self, notebook: Notebook) -> dict[str, bytes]:
+        """The other files in the notebook's folder, by their paths from it. The newest counts."""
+        depth, files = len(notebook.file.parts) - 1, {}
+        nearby = [f for f in self.others if f.parts[:depth] == notebook.file.parts[:-1]]
+        for file in sorted(nearby, key=lambda f: (age(f), _first_name(f.name)[1])):
+            path = "/".join(file.parts[depth:])
+            files[path] = files[_first_name(path)[0]] = file.read()
+        return files
 
     @contextmanager
     def noting_problems(self) -> Iterator[None]:
@@ -53,23 +54,36 @@ class Work:
             self.problems.append(str(problem))
 
 
-def read_work(student: Student) -> Work:
-    work = Work(student)
-    for upload in student.files:
+def read_work(uploaded: Sequence[File]) -> Work:
+    work = Work()
+    for upload in uploaded:
         with work.noting_problems():
             for file in unzipped(upload):
+                if file.name in ("", *RECEIPTS):
+                    continue
                 with work.noting_problems():
-                    if file.name.endswith((".py", *RECEIPTS)):
-                        file.read()
-                        work.others.append(file)
-                    if file.name not in RECEIPTS:
-                        work.notebooks.append(read_notebook(file))
+                    contents = file.read()
+                    try:
+                        work.notebooks.append(_notebook(file, contents))
+                    except ValueError:
+                        work.others += [file] * (".ipynb" not in file.name)
+                        raise
     return work
 
 
-def read_notebook(file: File) -> Notebook:
+def age(file: File) -> float:
+    """Larger for a later attempt."""
+    return file.time.timestamp() if isinstance(file.time, datetime) else 0
+
+
+def _first_name(name: str) -> tuple[str, int]:
+    """helpers.py and 2, from the name that Canvas or a browser gave to a second helpers.py."""
+    match = re.fullmatch(r"(.+?)(?:-(\d{1,2})| ?\((\d{1,2})\))(\.\w+)", name)
+    return (match[1] + match[4], int(match[2] or match[3])) if match else (name, 0)
+
+
+def _notebook(file: File, contents: bytes) -> Notebook:
     """The cells of a notebook, whatever its name. nbformat is too strict for this."""
-    contents = file.read()
     if not contents.strip():
         raise ValueError(f"{file.name} is empty.")
     try:
@@ -81,13 +95,17 @@ def read_notebook(file: File) -> Notebook:
         raise ValueError(f"{file.name} {fault}.") from error
     if len(cells) > MAX_CELLS:
         raise ValueError(f"{file.name} has more than {MAX_CELLS} cells.")
-    return Notebook(file, _text_at(document, "metadata", "ufldl", "assignment"), cells)
+    passed = re.findall(rb'"text/plain":\s*\[?\s*"(\w{1,80}): correct\.', contents)
+    assignment = _text_at(document, "metadata", "ufldl", "assignment")
+    return Notebook(file, assignment, cells, frozenset(map(bytes.decode, passed)))
 
 
 def _cell(cell: Any) -> Cell:
     source = "".join(cell["source"]).replace("\r\n", "\n").encode(errors="replace").decode()
     grade_id = _text_at(cell, "metadata", "nbgrader", "grade_id")
-    return Cell(str(cell["cell_type"]), source, grade_id, cell.get("attachments"))
+    return Cell(
+        str(cell["cell_type"]), source, grade_id, cell.get("attachments"), _text_at(cell, "id")
+    )
 
 
 def _text_at(value: Any, *keys: str) -> str | None:

@@ -1,79 +1,135 @@
-"""The process in which student code runs. It reads one job a line, and answers with a verdict."""
+"""The process in which student code runs. It takes jobs from the grader, and answers in plain data.
+
+Student code can tamper with anything here, so no mark rests on what this process decides.
+"""
 
 import __future__
 
 import faulthandler
 import gc
-import importlib
-import json
 import linecache
 import os
+import pickle
 import queue
 import sys
 import threading
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import IO, Any
 
+from ufldl.classroom.checker.attempt import Questions, attempt, observe
+from ufldl.classroom.checker.cases import AnswerKey
 from ufldl.classroom.checker.checking import check
+from ufldl.classroom.exercise import Function
+from ufldl.classroom.grading import plain
+from ufldl.classroom.grading.confinement import confine
+from ufldl.classroom.handout import use_form, use_recorded
 from ufldl.classroom.registry import all_exercises, find_exercise
 
 MAX_MESSAGE = 4000
 
 
-def examine(
-    name: str, statements: list[str], supplied: list[str], secret: str | None
-) -> tuple[str | None, str]:
-    """Run the statements afresh, with the references of `supplied`, and check the function."""
+def define(
+    name: str, statements: Sequence[str], supplied: Mapping[str, Function]
+) -> tuple[Function | None, dict[str, BaseException]]:
+    """Run the statements afresh, and give the function and the errors, by their first lines.
+
+    Lines are numbered as in the statements joined by blank lines, which is how feedback shows them.
+    """
     namespace: dict[str, Any] = {"__name__": "__main__"}
-    faults = []
-    for number, source in enumerate(statements):
-        namespace.update({helper: find_exercise(helper).reference for helper in supplied})
-        filename = f"<{name} {number}>"
-        linecache.cache[filename] = (len(source), None, source.splitlines(True), filename)
+    source, filename, faults, above = "\n\n".join(statements) + "\n", f"<{name}>", {}, 0
+    linecache.cache[filename] = (
+        len(source),
+        None,
+        [f"{line}\n" for line in source.split("\n")],
+        filename,
+    )
+    flags = __future__.annotations.compiler_flag  # a name in an annotation must not cost a mark
+    for statement in statements:
+        namespace.update(supplied)
         try:
-            # A name that only an annotation uses must not cost a mark.
-            exec(compile(source, filename, "exec", __future__.annotations.compiler_flag), namespace)
+            exec(compile("\n" * above + statement, filename, "exec", flags), namespace)
         except BaseException as error:
-            faults.append(f"`{source.splitlines()[0]}` raised {type(error).__name__}: {error}")
-    if not callable(namespace.get(name)):
-        return "raises", "\n".join([f"{name} could not be defined as a function.", *faults])
-    try:
-        report = check(namespace[name], name, secret=secret)
-    except BaseException as error:  # such as KeyboardInterrupt, which check lets through
-        return "raises", f"Checking {name} ended in {type(error).__name__}."
-    return report.mistake, "\n\n".join([report.message, *(() if report.passed else faults)])
+            faults[statement.split("\n")[0]] = error
+        above += statement.count("\n") + 2
+    namespace.update(supplied)
+    return namespace[name] if callable(namespace.get(name)) else None, faults
 
 
-def serve(deadline: float, modules: list[str]) -> None:
-    sys.path.append(str(Path.cwd()))
-    for module in modules:
-        importlib.import_module(module)
+def practice(
+    name: str, statements: Sequence[str], supplied: Sequence[str], search: bool
+) -> tuple[str | None, str, list[str]]:
+    """What the student's own checkpoint would say: the mistake, the message, and any errors."""
+    function, faults = define(name, statements, {n: find_exercise(n).reference for n in supplied})
+    errors = [f"{type(error).__name__}: {error}" for error in faults.values()]
+    said = [f"`{line}` raised {error}" for line, error in zip(faults, errors, strict=True)]
+    mistake: str | None
+    if function is None:
+        mistake, message = "raises", f"{name} could not be defined as a function."
+    else:
+        try:
+            report = check(function, name, search=search)
+            mistake, message = report.mistake, report.message
+            errors += _errors(function, name) if mistake and not search else []
+        except BaseException as error:  # such as KeyboardInterrupt, which check lets through
+            mistake, message = "raises", f"Checking {name} ended in {type(error).__name__}."
+    message = "\n\n".join([message, *(said if mistake else ())])
+    return mistake, message[:MAX_MESSAGE], [error[:200] for error in errors[:20]]
 
+
+def answer(
+    name: str,
+    statements: Sequence[str],
+    supplied: Sequence[str],
+    solutions: dict[str, Function],
+    rounds: Sequence[Questions],
+) -> list[dict[str, Any]]:
+    """What the function returns for each round of graded inputs."""
+    helpers = {n: solutions.get(n) or find_exercise(n).reference for n in supplied}
+    function, _ = define(name, statements, helpers)
+    return [observe(function, questions) for questions in rounds if function]
+
+
+def serve() -> None:
     # Student code may print and read as it likes, so the grader's pipes are moved out of its way.
-    requests, replies = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w")
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    deadline, readable, forms, recorded = pickle.loads(pickle.load(requests))
+    all_exercises()  # loaded now, so that no student's time is charged for it
+    use_recorded(recorded)
+    for name, seed in forms.items():
+        use_form(name, seed)
+    if readable:
+        confine(readable, Path.cwd())
+    sys.path.append(str(Path.cwd()))
     nowhere = os.open(os.devnull, os.O_RDWR)
     for standard_stream in (0, 1, 2):
         os.dup2(nowhere, standard_stream)
 
-    jobs: queue.Queue[str] = queue.Queue()
+    jobs: queue.Queue[bytes] = queue.Queue()
     threading.Thread(target=_receive, args=[requests, jobs], daemon=True).start()
-    all_exercises()  # loaded now, so that no student's time is charged for it
     gc.freeze()
-    print("ready", file=replies, flush=True)
-    while job := jobs.get():
+    reply: Any = "ready"
+    while True:
+        replies.write(plain.dumps(reply))
+        replies.flush()
+        job, arguments = pickle.loads(jobs.get())
         # Ends the process even from inside C code, should the grader be killed meanwhile.
         faulthandler.dump_traceback_later(deadline, file=nowhere, exit=True)
-        mistake, message = examine(**json.loads(job))
+        reply = {"practice": practice, "answer": answer}[job](**arguments)  # type: ignore[operator]
         gc.collect()  # what one exercise leaves behind must not count against the next
         faulthandler.cancel_dump_traceback_later()
-        print(json.dumps([mistake, message[:MAX_MESSAGE]]), file=replies, flush=True)
 
 
-def _receive(requests: IO[str], jobs: queue.Queue[str]) -> None:
-    for line in requests:
-        jobs.put(line)
-    os._exit(0)  # the grader has gone
+def _errors(function: Function, name: str) -> list[str]:
+    exercise: Any = find_exercise(name)
+    questions = (exercise if isinstance(exercise, AnswerKey) else AnswerKey(exercise)).questions
+    error = attempt(function, questions.calls[0], questions).error
+    return [f"{type(error).__name__}: {error}"] if error else []
 
 
-if __name__ == "__main__":
-    serve(float(sys.argv[1]), sys.argv[2:])
+def _receive(requests: IO[bytes], jobs: queue.Queue[bytes]) -> None:
+    try:
+        while True:
+            jobs.put(pickle.load(requests))
+    finally:
+        os._exit(0)  # the grader has gone

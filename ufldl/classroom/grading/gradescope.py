@@ -1,0 +1,103 @@
+"""An autograder for Gradescope: the zip that holds it, and what it runs there."""
+
+import json
+import re
+import sys
+from importlib.metadata import requires
+from pathlib import Path
+from typing import Any
+
+import ufldl
+from ufldl.classroom.grading.confinement import obstacle
+from ufldl.classroom.grading.course import SETTINGS, Assignment, Course
+from ufldl.classroom.grading.downloads import contents_of, open_download, zipped
+from ufldl.classroom.grading.records import Record
+from ufldl.classroom.grading.sandbox import Limits
+from ufldl.classroom.grading.scheme import marking_scheme
+from ufldl.classroom.grading.submission import submission_in
+from ufldl.classroom.grading.uploads import read_work
+from ufldl.files import write_whole
+
+SETUP = """\
+#!/usr/bin/env bash
+# The base image's Python may be too old, so uv fetches the one that made this zip.
+set -e
+cd "$(dirname "$0")"
+apt-get update
+apt-get install -y python3-pip libseccomp2
+python3 -m pip install --target ../uv uv
+UV_PYTHON_INSTALL_DIR="$PWD/../python" ../uv/bin/uv venv --python {python} ../venv
+../uv/bin/uv pip install --compile-bytecode --python ../venv/bin/python -r requirements.txt
+../venv/bin/python -m compileall -q ufldl
+"""
+RUN = """\
+#!/usr/bin/env bash
+set -e
+root="$(cd "$(dirname "$0")" && pwd)"
+root="${root%/source}"
+export PATH="$root/venv/bin:$PATH" PYTHONPATH="$root/source"
+exec python3 -P -m ufldl.classroom.grading.gradescope "$root"
+"""
+
+
+def autograder_zip(assignment: Assignment) -> bytes:
+    """This ufldl, and a course with only this assignment. It holds the seed and the solutions."""
+    package, course = contents_of(Path(ufldl.__file__).parent), assignment.course
+    wanted = [
+        line
+        for line in requires("ufldl") or ()
+        if "extra" not in line or "'classroom'" in line.replace('"', "'")
+    ]
+    files = {
+        "setup.sh": SETUP.format(python="{}.{}".format(*sys.version_info)).encode(),
+        "run_autograder": RUN.encode(),
+        "requirements.txt": "\n".join(
+            re.sub(r"(;| and) *extra *==.*", "", line) for line in wanted
+        ).encode(),
+        f"course/{SETTINGS}": (course.root / SETTINGS).read_bytes(),
+        "course/nbgrader_config.py": b"",
+    }
+    files |= {
+        f"ufldl/{name}": data for name, data in package.items() if not name.startswith("course/")
+    }
+    for step in ("source", "release"):
+        inside = contents_of(assignment.path(step).parent)
+        files |= {f"course/{step}/{assignment.name}/{name}": data for name, data in inside.items()}
+    return zipped(files)
+
+
+def results(root: Path) -> dict[str, Any]:
+    """The marks of the exercises in root/submission, as Gradescope wants them."""
+    course = Course(root / "source" / "course")
+    (assignment,) = course.assignments()
+    # Each submission has a container to itself. If that has no Landlock, another account at least
+    # keeps student code from the seed, the solutions and the results.
+    course.root.chmod(0o700)
+    limits = Limits(megabytes=600)
+    if obstacle(course.root):
+        limits = Limits(megabytes=600, confined=False, user="nobody")
+    with open_download(root / "submission") as files:
+        submission, doubts = submission_in(read_work(files), assignment)
+    if submission is None:
+        return {"score": 0, "output": " ".join([*doubts, f"Hand in {assignment.name}.ipynb."])}
+    record = submission.grade(Record("", ""), assignment, marking_scheme(assignment), limits)
+    tests = []
+    for name, verdict in record.verdicts.items():
+        listing = [f"{n:3}  {line}" for n, line in enumerate(verdict.code.splitlines(), 1)]
+        tests.append(
+            {
+                "name": name,
+                "score": verdict.share * assignment.points[name],
+                "max_score": assignment.points[name],
+                "output": "\n".join([verdict.message, "", *listing]).strip(),
+                "output_format": "text",
+                "visibility": "visible",
+            }
+        )
+    doubts += [d for d in record.doubts if assignment.questions.keys().isdisjoint(d.split())]
+    return {"tests": tests, "output": " ".join(doubts), "output_format": "text"}
+
+
+if __name__ == "__main__":
+    folder = Path(sys.argv[1])
+    write_whole(folder / "results" / "results.json", json.dumps(results(folder), indent=1))
