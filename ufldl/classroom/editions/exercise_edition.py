@@ -18,7 +18,7 @@ PREFACE = """\
 the checkpoint below it, which names any mistake that it finds. *Run All* stops at the first \
 exercise that does not pass, and the cells after it use your function. Open the hints one at a \
 time. Save as you go: later notebooks use what you write here. \
-[The worked lesson](../{name}.ipynb) answers the questions, and has the solutions, but for the \
+[The worked lesson](../{name}.ipynb) answers the questions, and has every solution except the \
 gradients that are yours to derive.\
 """
 

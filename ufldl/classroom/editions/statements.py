@@ -7,6 +7,7 @@ import warnings
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 MAX_CELL_CHARACTERS = 200_000
 
@@ -83,7 +84,8 @@ def _plain_python(cell: str) -> str:
 
 def _statements(node: ast.stmt, lines: list[bytes]) -> list[Statement]:
     if isinstance(node, ast.Import | ast.ImportFrom):
-        return [_statement(type(node)(**vars(node) | {"names": [name]})) for name in node.names]
+        singles: list[dict[str, Any]] = [vars(node) | {"names": [name]} for name in node.names]
+        return [_statement(type(node)(**fields)) for fields in singles]
     decorators = getattr(node, "decorator_list", None)
     line, column = (decorators[0].lineno, 0) if decorators else (node.lineno, node.col_offset)
     *leading, last = lines[line - 1 : node.end_lineno]

@@ -144,7 +144,7 @@ def squared_hinge(theta: Array, X: Array, y: Array, *, c: float = 1.0) -> float:
 def smooth_hinge(theta: Array, X: Array, y: Array, *, c: float = 1.0) -> float:
     """With the shortfall d = max(0, {c} - u), the loss is d^2 / 2 if d <= 1, else d - 1/2."""
     d = _shortfalls(theta, X, y, c)
-    return np.mean(np.where(d <= 1, d**2 / 2, d - 1 / 2))
+    return float(np.mean(np.where(d <= 1, d**2 / 2, d - 1 / 2)))
 
 
 def logarithmic_hinge(theta: Array, X: Array, y: Array, *, c: float = 1.0) -> float:
