@@ -32,7 +32,7 @@ def logarithmic_l1(theta: Array, decay: float, *, c: float = 0.01) -> float:
 
 
 @sealed(rounded_l1, elastic_l1, logarithmic_l1, c=(0.01, 0.05))
-def sparse_penalty(theta: Array, decay: float) -> tuple[float, Array]:  # type: ignore[empty-body]
+def sparse_penalty(theta: Array, decay: float) -> tuple[float, Array]:
     """decay times the sum of size(w) over the weights w, and its (n,) gradient.
 
     {cost}

@@ -38,7 +38,7 @@ def soft_corner(inputs: Parameters, delta: Array, *, c: float = 1.0) -> float:
 
 
 @sealed(swish, snake, soft_corner, with_cost=False, c=(0.5, 1.5))
-def unit_gradients(inputs: Parameters, delta: Array) -> Parameters:  # type: ignore[empty-body]
+def unit_gradients(inputs: Parameters, delta: Array) -> Parameters:
     """The backward step of a layer of units that each have a parameter of their own.
 
     {cost}

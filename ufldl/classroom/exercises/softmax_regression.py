@@ -80,7 +80,7 @@ def squared_logs(theta: Array, X: Array, y: Array, *, c: float = 0.3) -> float:
 
 
 @sealed(label_smoothing, confidence_penalty, squared_logs, c=(0.2, 0.4))
-def softened_cost(theta: Array, X: Array, y: Array) -> tuple[float, Array]:  # type: ignore[empty-body]
+def softened_cost(theta: Array, X: Array, y: Array) -> tuple[float, Array]:
     """The mean loss, and its gradient. For an example with label y and softmax probabilities p,
 
     {cost}

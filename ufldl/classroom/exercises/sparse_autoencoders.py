@@ -55,7 +55,7 @@ def squared_total(theta: Parameters, X: Array, *, c: float = 0.05) -> float:
 
 
 @sealed(total_activation, log_activation, squared_total, c=(0.03, 0.08))
-def tied_cost(theta: Parameters, X: Array) -> tuple[float, Parameters]:  # type: ignore[empty-body]
+def tied_cost(theta: Parameters, X: Array) -> tuple[float, Parameters]:
     """The mean cost of an autoencoder with tied weights, and its gradient.
 
     The activations are A = sigmoid(X W + b1), and the reconstructions are sigmoid(A W' + b2).
