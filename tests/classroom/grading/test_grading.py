@@ -55,7 +55,8 @@ def test_a_kill_leaves_no_process_and_the_next_run_finishes(instructor):
     pid_file, go = instructor.folder / "pid", instructor.folder / "go"
     waits = Copy(instructor.handout).answer(
         "softmax_cost",
-        f"import os\n{HEAD}open({str(pid_file)!r}, 'w').write(str(os.getpid()))\n"
+        f"import os, shutil\n{HEAD}open('pid', 'w').write(str(os.getpid()))\n"
+        f"    os.replace(shutil.copy('pid', {str(go)!r} + '.part'), {str(pid_file)!r})\n"
         f"    while not os.path.exists({str(go)!r}): pass",
     )
     inbox = instructor.hand_in({"s1.ipynb": Copy(instructor.handout).bytes()})
@@ -66,7 +67,7 @@ def test_a_kill_leaves_no_process_and_the_next_run_finishes(instructor):
         record = instructor.course / "grades/records" / NAME / "s1.json"
         while grader.poll() is None and not (record.exists() and pid_file.exists()):
             time.sleep(0.05)
-        (worker,) = psutil.Process(grader.pid).children()
+        worker = psutil.Process(int(pid_file.read_text()))
         grader.kill()
     try:
         while worker.status() != psutil.STATUS_ZOMBIE:

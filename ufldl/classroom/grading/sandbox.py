@@ -3,8 +3,6 @@
 import os
 import pickle
 import shutil
-import subprocess
-import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -18,6 +16,7 @@ import psutil
 
 from ufldl.classroom.grading import plain
 from ufldl.classroom.grading.confinement import FILE_MEGABYTES, libraries
+from ufldl.classroom.grading.nursery import new_worker
 from ufldl.classroom.grading.scheme import Scheme
 from ufldl.classroom.grading.verdict import Stopped
 
@@ -28,15 +27,6 @@ is stopped after this many times the limit."""
 MAX_REPLY_MEGABYTES = 16
 BYTES_A_FILE = 2**16
 """What each file or folder counts for at least, which bounds their number."""
-
-INHERITED = ("PATH", "SYSTEMROOT", "LD_LIBRARY_PATH")
-ONE_THREAD = (
-    "OMP_NUM_THREADS",
-    "OPENBLAS_NUM_THREADS",
-    "MKL_NUM_THREADS",
-    "VECLIB_MAXIMUM_THREADS",
-)
-SCRATCH = ("HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP")
 
 
 @dataclass(frozen=True)
@@ -95,9 +85,9 @@ class Sandbox:
                 process.kill()
         self.process.wait()
         self.family = set()
+        for pipe in (self.requests, self.replies):
+            self.messenger.submit(pipe.close)  # once any exchange has seen that it is over
         self.messenger.shutdown(wait=False)
-        with suppress(OSError):
-            self.process.stdin.close()
         with suppress(RecursionError):
             self.scratch.cleanup()
 
@@ -112,36 +102,21 @@ class Sandbox:
         if limits.user:
             shutil.chown(folder, limits.user)
         self.room = _size(folder) + FILE_MEGABYTES * 2**20
-        # -P keeps the student's files from standing in for numpy or ufldl.
-        self.process = psutil.Popen(
-            [
-                sys.executable,
-                "-P",
-                "-B",
-                "-c",
-                "from ufldl.classroom.grading.worker import serve; serve()",
-            ],
-            cwd=folder,
-            env=_environment(str(folder)),
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            start_new_session=True,  # so that Ctrl-C is not taken for a crash
-            **({"user": limits.user, "group": 65534, "extra_groups": []} if limits.user else {}),
-        )
+        self.process, self.requests, self.replies = new_worker(limits.user)
         self.family, self.messenger = {self.process}, ThreadPoolExecutor(1)
         readable = libraries() if limits.confined else None
-        setup = 2 * PATIENCE * limits.seconds, readable, self.scheme.forms, self.scheme.recorded
-        if (greeting := self._exchange(setup)) != plain.dumps("ready"):
-            complaint = (greeting + self.process.communicate()[0]).decode(errors="replace")
+        deadline, scheme = 2 * PATIENCE * limits.seconds, self.scheme
+        greeting = self._exchange((folder, readable, deadline, scheme.forms, scheme.recorded))
+        if greeting != plain.dumps("ready"):
+            complaint = (greeting + self.replies.read()).decode(errors="replace")
             raise OSError(f"The grading process did not start: {complaint.strip()[-500:]}")
 
     def _exchange(self, message: Any) -> bytes:
         request = pickle.dumps(cloudpickle.dumps(message))
         with suppress(OSError):  # a worker that has died gives no reply
-            self.process.stdin.write(request)
-            self.process.stdin.flush()
-        return self.process.stdout.readline(MAX_REPLY_MEGABYTES * 2**20)
+            self.requests.write(request)
+            self.requests.flush()
+        return self.replies.readline(MAX_REPLY_MEGABYTES * 2**20)
 
     def _usage(self) -> tuple[float, float]:
         """The processor seconds and the megabytes of the worker and whatever it has started."""
@@ -174,16 +149,3 @@ def _size(folder: Path) -> float:
         except OSError:
             return float("inf")
     return total
-
-
-def _environment(scratch: str) -> dict[str, str]:
-    """Enough to run Python, and none of the instructor's tokens or passwords."""
-    return {
-        **{name: os.environ[name] for name in INHERITED if name in os.environ},
-        **dict.fromkeys(ONE_THREAD, "1"),
-        **dict.fromkeys(SCRATCH, scratch),
-        "PYTHONPATH": os.pathsep.join(str(Path(entry).resolve()) for entry in sys.path),
-        "PYTHONWARNINGS": "ignore",
-        "MPLBACKEND": "agg",
-        "UFLDL_MIRROR": "offline",
-    }

@@ -11,10 +11,12 @@ import linecache
 import os
 import pickle
 import queue
+import signal
+import socket
 import sys
+import tempfile
 import threading
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import IO, Any
 
 from ufldl.classroom.checker.attempt import Questions, attempt, observe
@@ -90,17 +92,43 @@ def answer(
     return [observe(function, questions) for questions in rounds if function]
 
 
+def multiply() -> None:
+    """Fork a worker for each pair of pipes that arrives on the standard input."""
+    import scipy.special  # noqa: F401  # as many answers do
+
+    all_exercises()
+    gc.freeze()
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # so that none is left to be waited for
+    line = socket.socket(fileno=0)
+    while pipes := socket.recv_fds(line, 1, 2)[1]:
+        if not (child := os.fork()):
+            signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+            for pipe, standard_stream in zip(
+                [*pipes, pipes[1]], (line.detach(), 1, 2), strict=True
+            ):
+                os.dup2(pipe, standard_stream)
+        for pipe in pipes:
+            os.close(pipe)
+        if not child:
+            return serve()
+        line.send(str(child).encode())
+
+
 def serve() -> None:
+    """Move to the scratch folder, give up all else, and do jobs until the grader goes."""
     # Student code may print and read as it likes, so the grader's pipes are moved out of its way.
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    deadline, readable, forms, recorded = pickle.loads(pickle.load(requests))
+    scratch, readable, deadline, forms, recorded = pickle.loads(pickle.load(requests))
+    os.chdir(scratch)
+    os.environ.update(dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP"), str(scratch)))
+    tempfile.tempdir = None
     all_exercises()  # loaded now, so that no student's time is charged for it
     use_recorded(recorded)
     for name, seed in forms.items():
         use_form(name, seed)
     if readable:
-        confine(readable, Path.cwd())
-    sys.path.append(str(Path.cwd()))
+        confine(readable, scratch)
+    sys.path.append(str(scratch))
     nowhere = os.open(os.devnull, os.O_RDWR)
     for standard_stream in (0, 1, 2):
         os.dup2(nowhere, standard_stream)
