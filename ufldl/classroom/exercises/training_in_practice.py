@@ -103,7 +103,7 @@ EXERCISES = [
         starter=faulty_batches,
         section="Rescuing a bad run",
         points=2,
-        parts=("examples", "labels"),
+        parts=("list of examples", "list of labels"),
         edge_cases=[EdgeCase("when one batch holds them all", lambda rng, m: _epoch(rng, m, m))],
         hints=[
             "Follow one example and its label through the function. Do they end up together?",
