@@ -194,6 +194,7 @@ def test_a_table_is_matched_by_name_and_a_constant_column_is_ignored():
         (np.ones((2, 3, 8, 6)), r"takes examples of shape \(3, 6, 8\)"),
         (np.ones((2, 100)), "100 columns"),
         (np.full((2, 3, 6, 8), np.nan), "NaN in row 0"),
+        (np.full((2, 3, 6, 8), 1e300), "example 0 are not finite"),
         (np.ma.masked_all((2, 3, 6, 8)), "NaN|mask"),
         ([np.ones((3, 6, 8)), np.ones((3, 6, 9))], "one shape"),
     ],
@@ -207,6 +208,12 @@ def test_bad_examples_are_named(model, X, message):
 def test_a_setting_of_zero_is_refused(setting):
     with pytest.raises(ValueError, match=setting.replace("_", ".")):
         fit([Flatten(), Dense(3)], *colours(6), **{setting: 0})
+
+
+def test_a_failed_run_does_not_blame_units_that_were_standardised():
+    images, y = colours()
+    message = fit([Flatten(), Dense(3)], 255 * images, y, 1, learning_rate=1e-9).result.message
+    assert "Finished" not in message and "scale them" not in message
 
 
 def test_prediction_never_holds_the_maps_of_all_the_images():

@@ -271,12 +271,13 @@ def image_input(X: Array) -> Array:
     return X
 
 
-def training_settings(epochs: Any, batch_size: Any, learning_rate: Any) -> tuple[Any, ...]:
+def training_settings(epochs: Any, batch_size: Any, learning_rate: Any, seed: Any) -> Any:
+    whole_numbers(0, seed=seed)
     counts = {"epochs": epochs, "batch_size": batch_size}
     whole_numbers(1, **{name: count for name, count in counts.items() if count is not None})
     if not (callable(learning_rate) or 0 < learning_rate < np.inf):
         raise ValueError(f"learning_rate must be a number above 0, not {learning_rate!r}.")
-    return epochs, batch_size, learning_rate
+    return epochs, batch_size, learning_rate, seed
 
 
 def whole_numbers(least: int, **settings: Any) -> None:

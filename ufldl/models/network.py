@@ -27,6 +27,7 @@ from ufldl.training.chain import (
     apply,
     block_rows,
     class_scores,
+    finite_scores,
     frozen_layers,
     in_seeded_blocks,
     network_inputs,
@@ -132,9 +133,11 @@ class Network(Predictor, Tabular):
         X: examples like those of the training set, or the same flattened into rows.
         """
         X, prepare = self.inputs.read(X), self.inputs.standardised
-        rows = block_rows(self.layers, self.theta, prepare(X[:1]))
-        scores = in_blocks(lambda few: forward(self.layers, self.theta, prepare(few))[0], X, rows)
-        return softmax_probabilities(scores.astype(float))
+        layers, theta = self.layers, self.theta
+        with np.errstate(all="ignore"):
+            rows = block_rows(layers, theta, prepare(X[:1]))
+            scores = in_blocks(lambda few: forward(layers, theta, prepare(few))[0], X, rows)
+        return softmax_probabilities(finite_scores(scores))
 
     def summary(self) -> tuple[str, Rows]:
         blank = self.inputs.standardised(np.zeros((1, *self.inputs.shape)))
@@ -181,8 +184,8 @@ def fit(
         learning_rate = one_cycle(learning_rate, epochs * per_epoch)
     rows = block_rows(layers, start, first)
 
-    def cost(theta: Parameters, X: Array, y: Array, rng: Generator) -> tuple[float, Parameters]:
-        return network_cost(theta, inputs.standardised(X), y, layers=layers, rng=rng)
+    def cost(theta: Parameters, batch: Array, rng: Generator) -> tuple[float, Parameters]:
+        return network_cost(theta, inputs.standardised(X[batch]), y[batch], layers=layers, rng=rng)
 
     def trained(result: Result) -> Network:
         theta = map_arrays(np.float32, result.theta)
@@ -195,8 +198,7 @@ def fit(
         result = adam(
             with_weight_decay(objective, weight_decay) if weight_decay else objective,
             start,
-            X,
-            y,
+            np.arange(len(X)),  # so a batch is a list of row numbers
             learning_rate=learning_rate,
             epochs=epochs,
             batch_size=batch_size,

@@ -110,6 +110,15 @@ def one_score_each(layers: Layers, scores: Array, K: int) -> None:
         )
 
 
+def finite_scores(scores: Array) -> Array:
+    if not (finite := np.isfinite(scores).all(axis=1)).all():
+        raise ValueError(
+            f"The scores of example {finite.argmin()} are not finite. "
+            "Are its values far larger than any in training?"
+        )
+    return scores.astype(float)
+
+
 def outputs(layers: Layers, theta: Parameters, X: Array) -> list[Array]:
     """X, and then what each layer puts out in prediction."""
     A = [X]
@@ -124,17 +133,17 @@ def block_rows(layers: Layers, theta: Parameters, example: Array) -> int:
 
 
 def in_seeded_blocks(cost: Objective, rows: int, seed: int) -> Objective:
-    """cost(theta, X, y, rng) in blocks. Each has its own rng, so the threads' order is harmless."""
+    """cost(theta, batch, rng) in blocks. Each has its own rng, so their order is harmless."""
     calls = count()
 
-    def objective(theta: Parameters, X: Array, y: Array) -> tuple[float, Parameters]:
+    def objective(theta: Parameters, batch: Array) -> tuple[float, Parameters]:
         call = next(calls)
 
         def of_block(block: slice) -> tuple[float, Parameters]:
             rng = np.random.default_rng([seed, 1, call, block.start])
-            return cost(theta, X[block], y[block], rng)
+            return cost(theta, batch[block], rng)
 
-        return mean_over_blocks(of_block, len(X), rows)
+        return mean_over_blocks(of_block, len(batch), rows)
 
     return objective
 
