@@ -149,6 +149,8 @@ def same(before: Any, after: Any) -> bool:
         return len(before) == len(after) and all(map(same, before, after))
     if not isinstance(before, np.ndarray):
         return True
+    if isinstance(after, np.ndarray) and before.tobytes() == after.tobytes():
+        return before.shape == after.shape
     if before.dtype.kind != "f" or not isinstance(after, np.ndarray):
         return np.array_equal(before, after)
     # Adding a step to an entry and taking it away again restores it, but for rounding.

@@ -79,6 +79,7 @@ class AnswerKey:
             for edge, m in product(exercise.edge_cases, SIZES[1:3])
         ]
         seal = getattr(exercise.reference, "seal", None)
+        self._steps: dict[Case, list[Any]] = {}
         self.noise = MEASURING_NOISE if seal else 0
         self.questions = Questions(
             [case.call for case in self.cases],
@@ -111,16 +112,14 @@ class AnswerKey:
                 cases += [case] if not warned and self._has_a_slope(call) else []
         return cases
 
-    @cached_property
-    def steps(self) -> list[list[Any]]:
-        """For each case, the values that the reference passes through on the way to its result."""
-        reference = self._exercise.reference
-        seal = getattr(reference, "seal", None)
-        with quietly():
-            return [
-                values_on_the_way(partial(deepcopy(case.call).to, seal.cost if seal else reference))
-                for case in self.cases
-            ]
+    def steps(self, case: Case) -> list[Any]:
+        """The values that the reference passes through on the way to its result in a case."""
+        if case not in self._steps:
+            reference = self._exercise.reference
+            work = reference.seal.cost if hasattr(reference, "seal") else reference
+            with quietly():
+                self._steps[case] = values_on_the_way(partial(deepcopy(case.call).to, work))
+        return self._steps[case]
 
     @cached_property
     def imitations(self) -> list[Imitation]:
@@ -165,6 +164,8 @@ def record(exercise: Exercise) -> AnswerKey:
     for name, member in vars(AnswerKey).items():
         if isinstance(member, cached_property):
             getattr(key, name)
+    for case in key.cases:
+        key.steps(case)
     del key._exercise
     key.solutions = ()
     return key

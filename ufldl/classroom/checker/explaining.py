@@ -1,7 +1,6 @@
 """The report on a wrong answer: what was seen, at which line, why, and an input that shows it."""
 
-import re
-
+from ufldl.classroom.checker.account import Account, Fault
 from ufldl.classroom.checker.cases import AnswerKey
 from ufldl.classroom.checker.describing import (
     describe_arguments,
@@ -10,12 +9,11 @@ from ufldl.classroom.checker.describing import (
     show_failure,
 )
 from ufldl.classroom.checker.diagnosis import Diagnosis, Finding
-from ufldl.classroom.checker.inquiry import Account, inquire
+from ufldl.classroom.checker.inquiry import inquire
 from ufldl.classroom.checker.report import Report
 from ufldl.classroom.exercise import Function
 
-LONGEST_MESSAGE = 25
-"""In lines."""
+LONGEST_MESSAGE, LONGEST_EVIDENCE = 25, 14  # in lines
 
 
 def explain(
@@ -25,56 +23,55 @@ def explain(
     finding = diagnosis.finding
     assert finding
     account = inquire(function, key, finding, search)
-    paragraphs = [f"{key.name}: {finding.seen}"]
-    if account.error:
-        paragraphs = _exception(key, finding, account)
-    shown = [account.error.spot] if account.error else []
-    for number, fault in enumerate(account.faults):
-        if fault.spot and (not shown or not fault.spot.is_beside(shown[-1])):
-            start = "Look" if number == 0 else "There is another slip. Look"
-            paragraphs[-1] += f" {start} at {fault.spot.where(key.name)}:"
-            paragraphs += [fault.spot.marked(), fault.cause]
-            shown.append(fault.spot)
-        elif fault.cause:
-            paragraphs[-1] += (
-                f"{' Besides that: ' if number and fault.spot else chr(10)}{fault.cause}"
-            )
-    ending = [account.remark, advice, _pointer(key, finding, account.mistake)]
-    has_cause = account.error or any(fault.cause for fault in account.faults)
-    paragraphs[-1] += (" " if has_cause else "\n") + " ".join(filter(None, ending))
-    message = "\n\n".join(filter(None, map(str.rstrip, paragraphs))).replace("\n\n\n", "\n\n")
-    message = re.sub(r"\n (?=\S)", "\n", message)
+    ending = [*account.remarks, advice, _pointer(key, finding, account.mistake)]
+    message = f"{key.name}: {_story(key, finding, account, ' '.join(filter(None, ending)))}"
 
     printed = diagnosis.trials[0].outcome.printed
     printed = f"\n\nOn its first call it printed:\n\n{quoted(printed)}" if printed.strip() else ""
     if (message + printed).count("\n") >= LONGEST_MESSAGE:
         printed = ""
-    room = LONGEST_MESSAGE - (message + printed).count("\n") - 2
-    evidence = show_failure(account.evidence, min(room, 14)) if account.evidence else ""
-    message += f"\n\n{evidence}" * bool(evidence) + printed
-    hints = [*key.hints, account.repair] if account.repair else key.hints
-    return Report(key.name, account.mistake, message, hints, account.lines, account.repair)
+    room = min(LONGEST_MESSAGE - (message + printed).count("\n") - 2, LONGEST_EVIDENCE)
+    if account.evidence and (evidence := show_failure(account.evidence, room)):
+        message += f"\n\n{evidence}"
+    repair = "\n".join(account.edits)
+    hints = [*key.hints, repair] if repair else key.hints
+    lines = list(dict.fromkeys(spot.line for spot in account.spots))
+    return Report(key.name, account.mistake, message + printed, hints, lines, repair)
 
 
-def _exception(key: AnswerKey, finding: Finding, account: Account) -> list[str]:
+def _story(key: AnswerKey, finding: Finding, account: Account, ending: str) -> str:
+    """What was seen, and then each fault: its line, unless that has just been shown, and why."""
+    text = _exception(finding, account.error) if account.error else finding.seen
+    shown = account.error.spot if account.error else None
+    for number, fault in enumerate(account.faults):
+        if fault.spot and fault.spot != shown:
+            start = "\nThere is another slip. Look" if number else " Look"
+            text += f"{start} at {fault.spot.where(key.name)}:\n\n{fault.spot.marked()}\n"
+            shown = fault.spot
+        elif number:
+            text += "\nThere is another slip on that line."
+        text += f"\n{fault.cause}"
+    return f"{text}{' ' if account.faults[-1].cause else ''}{ending}".rstrip()
+
+
+def _exception(finding: Finding, error: Fault) -> str:
     """The line that raised, the exception's own words, and the shapes that met there."""
-    assert account.error
     trial = next(trial for trial in finding.trials if trial.outcome.raised)
-    spot, words = account.error.spot, quoted(describe_error(trial), lines=2)
-    start = f"{key.name}: {finding.seen}"
-    if spot:
-        start = f"{start.removesuffix('.')} at line {spot.line}, in {spot.function}."
-        words = "\n".join(filter(None, [spot.marked(), words]))
-    return [start, words, " ".join(filter(None, [describe_arguments(trial), account.error.cause]))]
+    seen, quotation = finding.seen, quoted(describe_error(trial), lines=2)
+    if error.spot:
+        seen = f"{seen.removesuffix('.')} at line {error.spot.line}, in {error.spot.function}."
+        quotation = "\n".join(filter(None, [error.spot.marked(), quotation]))
+    shapes = " ".join(filter(None, [describe_arguments(trial), error.cause]))
+    return f"{seen}\n\n{quotation}\n\n{shapes or 'It was given no arrays.'}"
 
 
 def _pointer(key: AnswerKey, finding: Finding, mistake: str) -> str:
-    """The section on this mistake, or else on the first part of the result that is wrong."""
+    """The section on the one part of the result that is wrong, or else on this mistake."""
     wrong = {part.partition("[")[0] for t in finding.trials if t.actual for part in t.wrong}
     section = key.sections.get(mistake, key.section)
+    if mistake not in key.sections and len(wrong) == 1:
+        section = key.sections.get(min(wrong), section)
     if wrong == {"cost"} and "gradient" in section.lower() and "cost" not in section.lower():
         section = key.sections.get("cost", "")
-    elif mistake not in key.sections and len(wrong) == 1:
-        section = key.sections.get(*wrong, section)
     places = [f'"{section}"' if section else "", key.lesson]
     return f"See {' in '.join(filter(None, places))}." if any(places) else ""

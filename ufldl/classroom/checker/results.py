@@ -84,6 +84,8 @@ def entries_agree(actual: Any, expected: Any, tolerance: float, noise: float = 0
     # An entry that is near zero by cancellation carries the rounding of its larger neighbours.
     size = np.abs(expected[np.isfinite(expected)]).max(initial=0)
     slack = max(tolerance * min(size, 1) / 10, 1e-14, noise * max(size, 1))
+    if np.isfinite(expected).all():  # as below, in a third of the time
+        return np.abs(actual - expected) <= slack + tolerance * np.abs(expected)
     return np.isclose(actual, expected, rtol=tolerance, atol=slack, equal_nan=True)
 
 

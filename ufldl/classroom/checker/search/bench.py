@@ -60,11 +60,11 @@ class Bench:
     def exhausted(self) -> bool:
         return self.spent > BUDGET or time.process_time() > self._deadline
 
-    @property
+    @cached_property
     def steps(self) -> list[Any]:
         """The reference's values in this case, its arguments and results among them."""
         expected = self.key.take_apart(self.case.answer, self.case).values()
-        return [*self.key.steps[self.key.cases.index(self.case)], *filter(is_real, expected)]
+        return [*self.key.steps(self.case), *filter(is_real, expected)]
 
     def trial(self, function: Function, case: Case | None = None, tight: bool = False) -> Trial:
         """One run, which is stopped if it goes on too long or holds too much."""
@@ -92,11 +92,12 @@ class Bench:
 
     def score(self, program: Program) -> Score:
         trial = self.trial(program.runnable(_modest=_modest), tight=True)
+        self.spent += program.heft / 500
         right = right_parts(trial)
         shapes = [array.shape for array in trial.expected.values()]
         stage = 1 + ([array.shape for array in trial.actual.values()] == shapes)
         held = frozenset(
-            map(likeness, filter(is_real, [*self._held[-60:], *trial.actual.values()]))
+            map(likeness, filter(is_small_real, [*self._held[-60:], *trial.actual.values()]))
         )
         ending = [f"{a.sum():.9g}{a.shape}" for a in trial.actual.values() if is_real(a)]
         return Score(
@@ -104,7 +105,7 @@ class Bench:
             len(right) > len(trial.expected),
             0 if trial.outcome.raised else stage,
             0 if isinstance(trial.outcome.error, LineLimitReached) else len(self._reached),
-            len(held & self._likenesses),
+            len(held & self.likenesses),
             (*ending, len(right)) if ending else (str(trial.outcome.error), held),
         )
 
@@ -119,8 +120,10 @@ class Bench:
         return True
 
     @cached_property
-    def _likenesses(self) -> set[object]:
+    def likenesses(self) -> set[object]:
+        """Those of the reference's values, of their first rows, and of simple multiples."""
         m, steps = self.case.m, self.steps
+        steps = [*steps, *(step[0] for step in steps if step.ndim > 1 and len(step) == m)]
         numbers = [step for step in steps if step.size == 1]
         factors = 2, 1 / 2, m, 1 / m, 2 * m
         return {
@@ -165,6 +168,15 @@ def right_parts(trial: Trial) -> frozenset[str]:
 def is_real(value: Any) -> bool:
     """Whether a value is a float or an array of floats: a quantity, and not a size or an index."""
     return isinstance(value, float) or (isinstance(value, np.ndarray) and value.dtype.kind == "f")
+
+
+def is_small_real(value: Any) -> bool:
+    return is_real(value) and not is_large(value)
+
+
+def is_large(value: Any) -> bool:
+    """Whether this is too much to copy or compare, as a data set from the notebook would be."""
+    return _bytes(value) > LARGEST_VALUE
 
 
 def likeness(value: Any) -> object:

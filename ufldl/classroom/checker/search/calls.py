@@ -72,6 +72,21 @@ ONE_NUMBER = Slip(
     "{it} is made for single numbers and lists. NumPy has its own, which works on whole arrays.",
 )
 UNKNOWN_NAME = Slip("wrong-variable", "Nothing is called {it} here. Is it misspelt, or NumPy's?")
+FOREIGN_NAMES = {"ln": ["log"], "length": ["size"], "numel": ["size"], "t": ["T"], "sd": ["std"]}
+NO_SUCH_NAME = Slip(
+    "wrong-function", "There is no such thing as {it}. NumPy has another name for it."
+)
+NO_SUCH_METHOD = Slip(
+    "wrong-function", "That is a function of NumPy's, and not a method of this value."
+)
+STRIDE = Slip(
+    "index", "The regions in {it} start one entry apart, so they overlap. Where does each begin?"
+)
+FROM_OUTSIDE = Slip(
+    "wrong-variable",
+    "{it} is neither an argument nor set in this function. It comes from the "
+    "notebook around it, and has nothing to do with the values passed in.",
+)
 WRONG_AXIS = Slip(
     "axis",
     "{it} works along the wrong axis. The axis that you name is the one that "
@@ -144,11 +159,18 @@ def other_functions(run: Run) -> Iterator[Edit]:
     for node in run.reached:
         name = getattr(node, "attr", getattr(node, "id", ""))
         is_bare = isinstance(node, ast.Name) and name not in run.scope(node)
-        if is_bare and run.value(node) is UNKNOWN:
+        if is_bare and isinstance(outside := run.last.get(node), int | float | np.ndarray):
+            for own, value in run.scope(node).items():
+                if axes(value) == axes(outside) and isinstance(value, int | float | np.ndarray):
+                    cost = 1.2 - 0.5 * (own in run.unused or own[0].lower() == name[0].lower())
+                    yield _edit(FROM_OUTSIDE, cost, node, named(own), own)
+        elif is_bare and node not in run.last:
             for near in difflib.get_close_matches(name, [*run.scope(node), "np"], cutoff=0.5):
                 yield _edit(UNKNOWN_NAME, 0.7, node, named(near), near)
             if hasattr(np, name):
                 yield _edit(UNKNOWN_NAME, 0.5, node, _numpy(name), "np")
+        elif isinstance(node, ast.Attribute) and node is run.failure:
+            yield from _other_attributes(node, run)
         elif getattr(run.value(node), "__module__", "") in ("math", "builtins"):
             own = {"max": ["maximum", "max"], "min": ["minimum", "min"], "len": ["size"]}
             for other in own.get(name, [name] if hasattr(np, name) else []):
@@ -163,6 +185,18 @@ def other_functions(run: Run) -> Iterator[Edit]:
                     new = _numpy(other) if is_bare else altered(node, attr=other)
                     slip = Slip("wrong-function", cause, vague=name not in ("max", "min", "tile"))
                     yield _edit(slip, 1.4 if len(members) <= 5 else 2.4, node, new, other)
+
+
+def _other_attributes(node: Node, run: Run) -> Iterator[Edit]:
+    """What an attribute that does not exist may have been meant for."""
+    known = [name for name in dir(run.value(node.value)) if name[0] != "_"]
+    for near in (*FOREIGN_NAMES.get(node.attr, []), *difflib.get_close_matches(node.attr, known)):
+        cost = 0.5 if node.attr in FOREIGN_NAMES else 1.1
+        yield _edit(NO_SUCH_NAME, cost, node, altered(node, attr=near), near)
+    call = run.program.parents[node]
+    if isinstance(call, ast.Call) and hasattr(np, node.attr):  # x.exp() for np.exp(x)
+        new = altered(call, func=_numpy(node.attr), args=[node.value, *call.args])
+        yield _edit(NO_SUCH_METHOD, 0.6, call, new, "np")
 
 
 def _with_options(call: Node, **options: Any) -> Node:
@@ -223,8 +257,14 @@ def other_arguments(run: Run) -> Iterator[Edit]:
     """Arguments that are missing, too many, or wrongly packed."""
     for call, name in _calls(run):
         args, function = call.args, {"function": call.func}
-        for options in OPTIONS.get(name, []):
-            yield _edit(OPTION, 1.5, call, _with_options(call, **options), str(options))
+        for options in OPTIONS.get(name, []) if len(args) <= 3 else []:
+            yield _edit(
+                OPTION,
+                2.3 if "start" in options else 1.5,
+                call,
+                _with_options(call, **options),
+                str(options),
+            )
         for keyword in call.keywords:
             if keyword.arg and keyword.arg != "axis":
                 yield _edit(
@@ -267,8 +307,9 @@ def other_arguments(run: Run) -> Iterator[Edit]:
 
 def exchanges(run: Run) -> Iterator[Edit]:
     """Two arguments, indices or names in each other's places, and slips inside strings."""
+    ran = set(run.statements)
     for node in run.program.parents:
-        if not hasattr(node, "lineno") or run.program.statement(node) not in run.statements:
+        if not hasattr(node, "lineno") or run.program.statement(node) not in ran:
             continue
         field = "args" if isinstance(node, ast.Call) else "elts"
         items = getattr(node, field, [])
@@ -279,7 +320,7 @@ def exchanges(run: Run) -> Iterator[Edit]:
             new = list(items)
             for i, j in swaps:
                 new[i], new[j] = new[j], new[i]
-            cost = 1.5 + 0.3 * (abs(i - j) > 1) + 0.3 * (len(items) > 3)
+            cost = 1.4 + 0.3 * (abs(i - j) > 1) + 0.3 * (len(items) > 3)
             yield _edit(EXCHANGED, cost, node, altered(node, **{field: new}), (i, j))
         if isinstance(node, ast.Constant) and isinstance(node.value, str):
             yield from _other_strings(node, run)
@@ -293,7 +334,7 @@ def _other_strings(node: Node, run: Run) -> Iterator[Edit]:
         for i, j in combinations(places, 2):
             if text[i:j].isalpha():
                 new = text[:i] + text[j] + text[i + 1 : j] + text[i] + text[j + 1 :]
-                yield _edit(SUBSCRIPTS, 1.8, node, ast.Constant(new))
+                yield _edit(SUBSCRIPTS, 1.5, node, ast.Constant(new))
         for i in places:
             for letter in ("", *letters):
                 yield _edit(SUBSCRIPTS, 2.8, node, ast.Constant(text[:i] + letter + text[i + 1 :]))
@@ -303,6 +344,20 @@ def _other_strings(node: Node, run: Run) -> Iterator[Edit]:
                 yield _edit(WRONG_KEY, 1.6, parent, altered(parent, slice=ast.Constant(key)))
     elif other := {"F": "C", "C": "F", "left": "right", "right": "left", "full": "valid"}.get(text):
         yield _edit(OPTION, 1.5, node, ast.Constant(other), other)
+
+
+def strides(run: Run) -> Iterator[Edit]:
+    """Slices i : i + p, which should step by their own width."""
+    for node in run.by_type[ast.Subscript]:
+        changes = {}
+        for part in ast.walk(node):
+            match part:
+                case ast.Slice(ast.Name() as start, ast.BinOp(ast.Name(), ast.Add(), width) as end):
+                    scaled = ast.BinOp(start, ast.Mult(), width)
+                    new = altered(part, lower=scaled, upper=altered(end, left=scaled))
+                    changes[part] = lambda _, new=new: new
+        if changes:
+            yield Edit(STRIDE, 2.0, node, changes)
 
 
 def regroupings(run: Run) -> Iterator[Edit]:

@@ -54,6 +54,7 @@ class Copier:
     def __init__(self, codes: Mapping[CodeType, CodeType], extras: Mapping[str, Any]) -> None:
         self.codes, self.extras = codes, extras
         self.functions: dict[FunctionType, FunctionType] = {}  # the learner's, and their copies
+        self.entries = 0  # in the arrays that the functions reach
         self._namespaces: dict[int, dict[str, Any]] = {}
 
     def copy(self, value: Any) -> Any:
@@ -64,6 +65,7 @@ class Copier:
         if isinstance(value, ModuleType):
             return _Module(value, self)
         if isinstance(value, np.ndarray):  # it may be a whole data set, so it is only locked
+            self.entries += value.size
             locked = value.copy() if value.size <= LONGEST_LIST else value.view()
             locked.flags.writeable = value.size <= LONGEST_LIST
             return locked
@@ -119,6 +121,9 @@ class _Module:
 
     def __getattr__(self, name: str) -> Any:
         return self._copier.copy(getattr(self._module, name))
+
+    def __dir__(self) -> list[str]:
+        return dir(self._module)
 
 
 @cache

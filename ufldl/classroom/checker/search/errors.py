@@ -33,6 +33,8 @@ MEANINGS = {
     ),
     "out of (bounds|range)": "Indices run from 0 to one less than the length.",
     "too many indices|invalid index to scalar": "There are more indices than the array has axes.",
+    "list indices.*tuple": "A list of lists takes one index at a time.",
+    "has no attribute": "There is nothing of that name on this value. Check the spelling.",
     "as an integer|must be (of )?integer|valid indices": (
         "A size, an axis or an index must be an int."
     ),
@@ -72,7 +74,7 @@ def operands(run: Run) -> str:
     scope = run.scope(node)
     values = {brief(p): run.last.get(p, scope.get(getattr(p, "id", ""), UNKNOWN)) for p in parts}
     facts = [f"{code} {fact}" for code, value in values.items() if (fact := _fact(value))]
-    return f"Here {listed(facts[:4])}." if facts else ""
+    return f"Here {listed(facts[:6])}." if facts else ""
 
 
 def _opened(node: Node, run: Run) -> list[Node]:

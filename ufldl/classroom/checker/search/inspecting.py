@@ -2,7 +2,7 @@
 
 import ast
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any
@@ -11,7 +11,7 @@ import numpy as np
 
 from ufldl.classroom.checker.cases import Case
 from ufldl.classroom.checker.describing import own_frames
-from ufldl.classroom.checker.search.bench import Bench, is_real
+from ufldl.classroom.checker.search.bench import Bench, is_large, is_real
 from ufldl.classroom.checker.search.program import Node, Program, named
 from ufldl.classroom.checker.trial import Trial
 
@@ -32,6 +32,7 @@ class Run:
         self.counts: Counter[Node] = Counter()
         self.non_finite: list[Node] = []
         self._scopes: dict[Node, dict[str, Any]] = {}
+        self._merged: dict[Node, dict[str, Any]] = {}
         self._unfinished: list[Node] = []
         self.trial = bench.trial(self._watched.runnable(_at=self._at, _saw=self._saw), self.case)
 
@@ -46,6 +47,9 @@ class Run:
         while self._unfinished.pop() is not node:
             pass  # an exception was caught on the way
         self.counts[node] += 1
+        if is_large(value):
+            self.last[node] = value
+            return value
         self.last[node] = value.copy() if isinstance(value, np.ndarray) else value
         self.first.setdefault(node, self.last[node])
         if is_real(value) and not np.isfinite(value).all() and node not in self.non_finite:
@@ -67,19 +71,39 @@ class Run:
         return list(self._scopes)
 
     @cached_property
+    def by_type(self) -> dict[type, list[Node]]:
+        """The expressions, statements and places stored into that began to run, by their class."""
+        targets = [
+            t for s in self.statements for t in targets_of(s) if isinstance(t, ast.Subscript)
+        ]
+        nodes = defaultdict(list)
+        for node in (*self.reached, *self.statements, *targets):
+            nodes[type(node)].append(node)
+        return nodes
+
+    @cached_property
     def statements(self) -> list[Node]:
         """The statements that began to run, in that order."""
         return list(dict.fromkeys(map(self.program.statement, self.reached)))
 
     def scope(self, node: Node) -> dict[str, Any]:
         """The local variables when the node first ran, those around a comprehension included."""
+        if node not in self._merged:
+            self._merged[node] = self._merge_scopes(node)
+        return self._merged[node]
+
+    def _merge_scopes(self, node: Node) -> dict[str, Any]:
         scope: dict[str, Any] = {}
         for above in self.program.ancestors(node):
             inside = [above] if isinstance(above, ast.expr) else ast.iter_child_nodes(above)
             scope = next((self._scopes[n] for n in inside if n in self._scopes), {}) | scope
             if isinstance(above, ast.stmt):
                 break
-        return {name: value for name, value in scope.items() if name.isidentifier()}
+        return {
+            name: value
+            for name, value in scope.items()
+            if name.isidentifier() and not is_large(value)
+        }
 
     @cached_property
     def unused(self) -> set[str]:
@@ -105,7 +129,18 @@ class Run:
     def quantities(self) -> list[Node]:
         """The expressions whose floats are stored or returned: the steps of the learner's work."""
         stored = (part for statement in self.statements for part in stored_by(statement))
-        return [node for node in stored if _holds_floats(self.value(node))]
+        return [
+            node for node in stored if _holds_floats(self.value(node)) or self.is_an_update(node)
+        ]
+
+    def is_an_update(self, node: Node) -> bool:
+        """Whether a value goes into an array of floats that is already there, as in D -= 1."""
+        statement = self.program.statement(node)
+        for target in targets_of(statement):
+            if isinstance(target, ast.Subscript) or isinstance(statement, ast.AugAssign):
+                name = getattr(getattr(target, "value", target), "id", "")
+                return is_real(self.scope(node).get(name)) and node in self.first
+        return False
 
     @cached_property
     def influence(self) -> dict[Node, set[str]]:
@@ -131,7 +166,7 @@ class Run:
         return all(is_real(v) and self._is_a_step(np.squeeze(v), self.counts[node]) for v in values)
 
     def _is_a_step(self, value: Any, count: int) -> bool:
-        for step in map(np.squeeze, self._steps):
+        for step in map(np.squeeze, self.bench.steps):
             for candidate in (step, step.T, *(step if count > 1 and step.ndim else ())):
                 if (
                     candidate.shape == value.shape
@@ -140,9 +175,12 @@ class Run:
                     return True
         return False
 
-    @cached_property
-    def _steps(self) -> list[Any]:
-        return self.bench.steps
+
+def targets_of(statement: Node) -> list[Node]:
+    """What an assignment assigns to."""
+    if isinstance(statement, ast.AugAssign | ast.AnnAssign):
+        return [statement.target]
+    return statement.targets if isinstance(statement, ast.Assign) else []
 
 
 def stored_by(statement: Node) -> list[Node]:
@@ -172,7 +210,7 @@ def _disturbed(value: Any) -> Any:
         return {name: _disturbed(item) for name, item in value.items()}
     if type(value) in (tuple, list):
         return type(value)(map(_disturbed, value))
-    return 0.9 * value + 0.013 if is_real(value) else value
+    return 0.9 * value + 0.013 if is_real(value) or type(value) is int else value
 
 
 def _expressions(nodes: Any) -> Iterator[Node]:

@@ -9,7 +9,7 @@ import numpy as np
 from ufldl.classroom.checker.cases import Case
 from ufldl.classroom.checker.describing import listed
 from ufldl.classroom.checker.search.bench import Bench, is_real, likeness, right_parts
-from ufldl.classroom.checker.search.inspecting import Run, stored_by
+from ufldl.classroom.checker.search.inspecting import Run, stored_by, targets_of
 from ufldl.classroom.checker.search.program import Node, Program, brief
 
 
@@ -19,12 +19,22 @@ class Place:
 
     nodes: Sequence[Node]
     cause: str = ""
+    vague: bool = False  # whether a mistake that the exercise lists would say it better
 
 
-def departure(run: Run) -> Place | None:
+def locate(run: Run) -> Place | None:
+    """Where a run that failed without an exception went wrong."""
+    if run.trial.outcome.raised:
+        return None
+    if run.trial.outcome.changed:
+        return _write_into_arguments(run)
+    if run.trial.form_error:
+        return _last_return(run)
+    return _first_infinity(run) or _departure(run)
+
+
+def _departure(run: Run) -> Place | None:
     """The first of the learner's values that is not on the way to the right result."""
-    if place := _first_infinity(run):
-        return place
     wrong = set(run.trial.wrong)
     feeding = [node for node in run.quantities if run.influence[node] & wrong]
     right = [node for node in run.quantities if run.is_right(node) and not _is_trivial(node, run)]
@@ -58,7 +68,9 @@ def departure(run: Run) -> Place | None:
         verdict = "From this line on, the values are not those of the derivation."
     else:
         return Place([], good.strip())
-    return Place(suspects, f"{good}{verdict} Compare it with the formula, term by term.")
+    return Place(
+        suspects, f"{good}{verdict} Compare it with the formula, term by term.", vague=True
+    )
 
 
 def _first_infinity(run: Run) -> Place | None:
@@ -84,6 +96,8 @@ def _name(node: Node, run: Run) -> str:
 def _is_trivial(node: Node, run: Run) -> bool:
     """Whether a value is only handed on, or is the zeros that a total starts from."""
     value = run.last[node]
+    if run.is_an_update(node):
+        return False
     is_blank = is_real(value) and not np.any(value) and not np.any(run.first[node])
     return is_blank or isinstance(node, ast.Name | ast.Constant)
 
@@ -105,9 +119,8 @@ def _sources(node: Node, run: Run) -> set[Node]:
     sources, names = {node}, _names_in(node)
     statement = run.program.statement(node)
     for earlier in reversed(run.statements[: run.statements.index(statement)]):
-        targets = getattr(earlier, "targets", [getattr(earlier, "target", None)])
         is_helper = isinstance(earlier, ast.Return)
-        if is_helper or any(_names_in(target) & names for target in targets if target):
+        if is_helper or any(_names_in(target) & names for target in targets_of(earlier)):
             sources.update(stored_by(earlier))
             names |= {name for value in stored_by(earlier) for name in _names_in(value)}
     return sources
@@ -132,7 +145,7 @@ def _can_be_mended(node: Node, run: Run) -> bool:
     )
 
 
-def writes_into_arguments(run: Run) -> Place | None:
+def _write_into_arguments(run: Run) -> Place | None:
     """The first statement without which the arguments would be left as they were."""
     program = run.program
     writers = [s for s in run.statements if isinstance(s, ast.AugAssign | ast.Expr) or _stores(s)]
@@ -145,8 +158,7 @@ def writes_into_arguments(run: Run) -> Place | None:
 
 def _stores(statement: Node) -> bool:
     return any(
-        isinstance(target, ast.Subscript | ast.Attribute)
-        for target in getattr(statement, "targets", [])
+        isinstance(target, ast.Subscript | ast.Attribute) for target in targets_of(statement)
     )
 
 
@@ -166,7 +178,7 @@ def _loops_around(node: Node, program: Program) -> Iterator[Node]:
     return (above for above in program.ancestors(node) if isinstance(above, loops))
 
 
-def returns(run: Run) -> Place | None:
+def _last_return(run: Run) -> Place | None:
     """The return statement that ended the function."""
     top = run.program.code_of(run.statements[0]) if run.statements else None
     ended = [

@@ -12,12 +12,15 @@ from typing import Any
 
 import numpy as np
 
-from ufldl.classroom.checker.search.bench import is_real
+from ufldl.classroom.checker.search.bench import is_real, likeness
 from ufldl.classroom.checker.search.inspecting import UNKNOWN, Run, stored_by
-from ufldl.classroom.checker.search.program import Edit, Node, Slip, named
+from ufldl.classroom.checker.search.program import Edit, Node, Slip, altered, named
+from ufldl.classroom.checker.watching import is_own
 
 UNUSED_BONUS = 1.0
 """How much likelier an edit is if it brings in a variable that nothing reads."""
+STEP_BONUS = 1.3
+"""How much likelier a costly edit is if it makes a value that the reference has too."""
 
 
 def is_whole(value: Any) -> bool:
@@ -65,64 +68,77 @@ class Rule:
         names = {node.id for node in ast.walk(self._trees[1]) if isinstance(node, ast.Name)}
         return sorted(names & set("VWSJNUF"))
 
+    @property
+    def least_cost(self) -> float:
+        """No edit that the rule makes costs less."""
+        return self.cost - (STEP_BONUS if self._free else 0)
+
     @cached_property
     def _preview(self) -> CodeType | None:
-        """The replacement, to be worked out by itself if that calls nothing of the learner's."""
-        calls = [node.func for node in ast.walk(self._trees[1]) if isinstance(node, ast.Call)]
-        is_safe = not any(isinstance(call, ast.Name) and call.id.isupper() for call in calls)
+        """The replacement, to be worked out by itself."""
         is_expression = isinstance(self._trees[1], ast.expr) and " for " not in self.right
-        return compile(self.right, "<rule>", "eval") if is_safe and is_expression else None
+        return compile(self.right, "<rule>", "eval") if is_expression else None
 
     def __call__(self, run: Run) -> Iterator[Edit]:
         pattern, replacement = self._trees
         is_anywhere = self.wrong in ("X", "R", "M", "T", "I")
-        for node in run.reached if isinstance(pattern, ast.expr) else run.statements:
+        for node in run.reached if self.wrong in FITS else run.by_type[type(pattern)]:
             found: dict[str, Node] = {}
             if not _match(pattern, node, found, run):
                 continue
             cost = self.cost + (_obscurity(node, run) if is_anywhere else 0)
-            if cost > self.cost + (0.3 if len(self._free) > 1 else 1.2):
+            if cost > self.cost + (0.3 if len(self._free) > 1 else 1.3):
                 continue
             values = {letter: run.value(piece) for letter, piece in found.items()}
             for chosen in product(*(_at_hand(letter, node, run) for letter in self._free)):
-                free = dict(zip(self._free, chosen, strict=True))
-                doubt = self._doubt(node, values | {k: v for k, (_, v) in free.items()}, run)
+                codes = {letter: code for letter, (code, _) in zip(self._free, chosen, strict=True)}
+                values |= zip(self._free, (value for _, value in chosen), strict=True)
+                doubt = self._doubt(node, values, run)
                 if doubt is not None:
-                    codes = [code for code, _ in chosen]
-                    pieces = found | {letter: code for letter, (code, _) in free.items()}
-                    bonus = UNUSED_BONUS * any(code in run.unused for code in codes)
-                    change = partial(_filled, replacement, pieces)
-                    changes = {node: lambda _, change=change: change()}
-                    likeness = self, *codes
-                    yield Edit(
-                        self.slip, cost + doubt - bonus, node, changes, pieces, likeness=likeness
-                    )
+                    doubt -= UNUSED_BONUS * (not run.unused.isdisjoint(codes.values()))
+                    changes = {node: partial(_replacement, replacement, found | codes)}
+                    alike = self, *codes.values()
+                    yield Edit(self.slip, cost + doubt, node, changes, found, likeness=alike)
 
     def _doubt(self, node: Node, values: Mapping[str, Any], run: Run) -> float | None:
         """What the new value alone says against the edit, or None if the edit cannot help."""
-        run.bench.spent += 3
-        if not self._preview or any(value is UNKNOWN for value in values.values()):
+        run.bench.spent += 6
+        # The learner's own functions are called only where their work is bounded.
+        is_safe = all(value is not UNKNOWN and not _is_learners(value) for value in values.values())
+        if not self._preview or not is_safe:
             return 0
         try:
             new = eval(self._preview, {"np": np}, values)
         except Exception:
             return None
-        old = run.value(node)
+        old, ran_once = run.value(node), run.counts[node] == 1
         if not (is_quantity(old) and is_quantity(new)):
-            return (
-                None
-                if is_whole(new) and is_whole(old) and new == old and run.counts[node] == 1
-                else 0
-            )
+            return None if ran_once and is_whole(new) and is_whole(old) and new == old else 0
         same_shape = np.shape(new) == np.shape(old)
-        is_equal = np.result_type(new) == np.result_type(old) and np.array_equal(new, old)
-        if is_equal and run.counts[node] == 1 and "copy" not in self.right:
+        same_type = np.result_type(new) == np.result_type(old)
+        if (
+            ran_once
+            and same_shape
+            and same_type
+            and "copy" not in self.right
+            and np.all(new == old)
+        ):
             return None
-        if run.trial.outcome.raised or run.trial.form_error:  # other floats will not get it further
-            return 3 if same_shape and is_real(old) and is_real(new) else 0
         trial = run.trial
+        if trial.outcome.raised or trial.form_error:  # other floats will not get it any further
+            return 3 if same_shape and same_type and is_real(old) else 0
+        if (
+            self.cost > 3
+            and is_real(new)
+            and likeness(old) != likeness(new) in run.bench.likenesses
+        ):
+            return -STEP_BONUS
         shapes_are_right = all(a.shape == trial.expected[n].shape for n, a in trial.actual.items())
-        return 0 if same_shape != (not shapes_are_right) else 1.5 if self._free else 0.8
+        return 0 if same_shape == shapes_are_right else 1.5 if self._free else 0.8
+
+
+def _is_learners(value: Any) -> bool:
+    return isinstance(value, FunctionType) and is_own(value.__code__.co_filename)
 
 
 @cache
@@ -155,6 +171,16 @@ def _match(pattern: Any, node: Any, found: dict[str, Node], run: Run) -> bool:
     return all(_match(getattr(pattern, f), getattr(node, f, None), found, run) for f in fields)
 
 
+def _replacement(template: Node, pieces: Mapping[str, Any], old: Node) -> Node:
+    new = _filled(template, pieces)
+    match new:
+        case ast.BinOp(ast.Constant(int(a) | float(a)), ast.Add() | ast.Sub(), ast.Constant(1)):
+            return ast.Constant(a + 1 if isinstance(new.op, ast.Add) else a - 1)
+        case ast.Subscript() | ast.Name() if hasattr(old, "ctx"):
+            return altered(new, ctx=old.ctx)
+    return new
+
+
 def _filled(template: Any, pieces: Mapping[str, Any]) -> Any:
     """The replacement, with each letter's piece of code in its place."""
     if isinstance(template, list):
@@ -184,7 +210,9 @@ def _obscurity(node: Node, run: Run) -> float:
             break
         depth += 1
     is_plain = isinstance(node, ast.Name | ast.Constant)
-    return 0.1 if is_whole(run.value(node)) else 0.25 * depth + 0.25 * is_plain
+    if is_whole(run.value(node)):
+        return 0.1
+    return 0.25 * depth + 0.25 * is_plain + 0.3 * (run.counts[node] > 1)
 
 
 def _at_hand(letter: str, node: Node, run: Run) -> list[tuple[str, Any]]:
@@ -207,12 +235,26 @@ def _at_hand(letter: str, node: Node, run: Run) -> list[tuple[str, Any]]:
         letter, is_quantity
     )
     choices = {name: value for name, value in scope.items() if fits(value)}
+    if letter in "VW":
+        choices |= {code: value for code, value in _entries(node, run) if is_quantity(value)}
     if letter == "N":
         for name, value in scope.items():
             for axis, size in enumerate(np.shape(value) if axes(value) else ()):
                 if size not in choices.values():
                     choices[f"{name}.shape[{axis}]" if axis else f"len({name})"] = size
     return list(choices.items())
+
+
+def _entries(node: Node, run: Run) -> Iterator[tuple[str, Any]]:
+    """For each look-up in a dict on this line, those beside it: theta["b1"] for theta["W1"]."""
+    statement = run.program.statement(node)
+    for entry in run.by_type[ast.Subscript]:
+        held = run.value(entry.value)
+        if isinstance(held, dict) and run.program.statement(entry) is statement:
+            key, code = run.value(entry.slice), ast.unparse(entry)
+            for other in held if isinstance(key, str) else ():
+                if other != key and str(other)[1:] == key[1:]:
+                    yield code.replace(f"'{key[0]}", f"'{other[0]}"), held[other]
 
 
 def _is_alike(value: Any, old: Any) -> bool:

@@ -5,7 +5,7 @@ import linecache
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from types import CodeType, FunctionType
 from typing import Any
 
@@ -56,15 +56,16 @@ def brief(code: Any) -> str:
 class Program:
     """The function being checked, and the learner's helpers, as far as their source can be read."""
 
-    def __init__(self, function: Function, trees: Mapping[CodeType, Node]) -> None:
+    def __init__(self, function: Function, trees: Mapping[CodeType, Node], heft: int) -> None:
         self.function, self.trees = function, trees
+        self.heft = heft  # the entries in arrays outside the functions, such as a whole data set
 
     @classmethod
     def read(cls, function: Function) -> "Program":
         copier = Copier({}, {})
         copier.copy(function)
         trees = {own.__code__: _definition(own) for own in copier.functions}
-        return cls(function, {code: tree for code, tree in trees.items() if tree})
+        return cls(function, {code: tree for code, tree in trees.items() if tree}, copier.entries)
 
     @cached_property
     def parents(self) -> dict[Node, Node]:
@@ -81,8 +82,17 @@ class Program:
             yield node
             node = self.parents.get(node)
 
+    @cached_property
+    def _statements(self) -> dict[Node, Node]:
+        statements: dict[Node, Node] = {}
+        for node, parent in self.parents.items():  # a parent comes before its children
+            statements[node] = (
+                node if isinstance(node, ast.stmt) else statements.get(parent, parent)
+            )
+        return statements
+
     def statement(self, node: Node) -> Node:
-        return next(above for above in self.ancestors(node) if isinstance(above, ast.stmt))
+        return self._statements[node]
 
     def code_of(self, node: Node) -> CodeType:
         """The learner's own code object for the function that holds the node."""
@@ -91,7 +101,7 @@ class Program:
 
     def changed(self, changes: Changes) -> "Program":
         trees = {code: self.rewritten(tree, changes) for code, tree in self.trees.items()}
-        program = Program(self.function, trees)
+        program = Program(self.function, trees, self.heft)
         program.codes = {
             code: self.codes[code] if tree is self.trees[code] else compiled(tree, code)
             for code, tree in trees.items()
@@ -103,17 +113,19 @@ class Program:
         touched = {above for node in changes for above in self.ancestors(node)}
 
         def visit(node: Any) -> Any:
-            if isinstance(node, list):
-                items = map(visit, node)
-                return [one for item in items for one in (item if type(item) is list else [item])]
-            if not isinstance(node, ast.AST) or node not in touched:
-                return node
-            new = altered(node, **{name: visit(old) for name, old in ast.iter_fields(node)})
+            new = altered(node)
+            for name, old in ast.iter_fields(node):
+                if type(old) is list and not touched.isdisjoint(old):
+                    items = [visit(item) if item in touched else item for item in old]
+                    flat = [one for it in items for one in (it if type(it) is list else [it])]
+                    setattr(new, name, flat)
+                elif isinstance(old, ast.AST) and old in touched:
+                    setattr(new, name, visit(old))
             if getattr(new, "body", None) == []:
                 new.body = [placed(ast.Pass(), node)]
             return placed(changes[node](new), node) if node in changes else new
 
-        return visit(root)
+        return visit(root) if root in touched else root
 
     def runnable(self, **extras: Any) -> Function:
         """A fresh copy to call, whose code sees these global names too."""
@@ -148,16 +160,18 @@ def named(name: str) -> Node:
 
 def compiled(tree: Node, original: CodeType) -> CodeType:
     """The code of a definition. It is set inside another, which supplies its free variables."""
-    free = ast.arguments(
-        [], [ast.arg(name) for name in original.co_freevars], None, [], [], None, []
-    )
-    outer = altered(tree, name="_outer", args=placed(free, tree), body=[tree])
+    outer = altered(_outer(original.co_freevars), body=[tree])
     if tree.name not in original.co_freevars:
         outer.body = [placed(ast.Global([tree.name]), tree), tree]
     code = compile(ast.Module([outer], []), original.co_filename, "exec", dont_inherit=True)
     for _ in range(2):
         code = [constant for constant in code.co_consts if isinstance(constant, CodeType)][-1]
     return code
+
+
+@cache
+def _outer(names: tuple[str, ...]) -> Node:
+    return ast.parse(f"def _outer({', '.join(names)}): pass").body[0]
 
 
 def _definition(function: FunctionType) -> Node:

@@ -12,7 +12,7 @@ from typing import Any
 from ufldl.classroom.checker.search import calls, statements
 from ufldl.classroom.checker.search.bench import UNCHANGED, Bench, Score
 from ufldl.classroom.checker.search.inspecting import Run
-from ufldl.classroom.checker.search.patterns import UNUSED_BONUS, rules
+from ufldl.classroom.checker.search.patterns import rules
 from ufldl.classroom.checker.search.program import Changes, Edit, Node, Program, named
 
 Source = Callable[[Run], Iterable[Edit]]
@@ -21,6 +21,7 @@ SOURCES: list[tuple[float, Source]] = [
     (0, calls.other_arguments),
     (1, calls.other_axes),
     (1, calls.regroupings),
+    (2, calls.strides),
     (1.5, calls.exchanges),
     (1, statements.moves),
     (1, statements.additions_and_removals),
@@ -69,7 +70,7 @@ class State:
         """What speaks against each statement's being at fault."""
         run, doubts = self.run, defaultdict(list)
         if run.failure:
-            return {self.program.statement(run.failure): -0.4}
+            return {self.program.statement(run.failure): -0.2}
         right = self.score.right - {UNCHANGED}
         for node in run.quantities:
             doubt = 0.8 * (run.is_right(node) and not isinstance(node, ast.Name))
@@ -121,12 +122,13 @@ class Search:
         heapq.heappush(self._queue, (cost, next(self._order), work))
 
     def _expand(self, state: State, _: float) -> None:
-        for least, source in (*SOURCES, *((rule.cost - UNUSED_BONUS, rule) for rule in rules())):
-            self._push(state.cost + least - 0.4, partial(self._draw, state, source))
+        for least, source in (*SOURCES, *((rule.least_cost, rule) for rule in rules())):
+            self._push(state.cost + least - 0.2, partial(self._draw, state, source))
 
     def _draw(self, state: State, source: Source, _: float) -> None:
-        self.bench.spent += len(state.run.reached) / 3
+        self.bench.spent += 5
         edits = list(source(state.run))
+        self.bench.spent += 4 * len(edits)
         for edit in (*edits, *_repeated(edits, state.program)):
             doubt = state.doubts.get(state.program.statement(edit.node), 0)
             self._push(state.cost + edit.cost + doubt, partial(self._try, state, edit))
@@ -175,15 +177,15 @@ class Search:
         costs = [step.edit.cost for step in state.steps]
         wrong = set(self._start.run.trial.expected) - score.right
         mended = {_whole(p) for p in score.right - start.right} - {*map(_whole, wrong)}
-        mended -= {UNCHANGED} if start.stage == 0 else set()
-        if (
+        if start.stage == 0:  # any edit that cuts out the failing code would mend something
+            if max(costs) <= 1 and (score.stage or score.reach > start.reach):
+                self._partial.append(((-score.stage, sum(costs)), state))
+        elif (
             mended
             and max(costs) <= 3
             and self.bench.holds(state.program, score.right, self._needed)
         ):
             self._partial.append(((-len(mended), sum(costs)), state))
-        elif start.stage == 0 and max(costs) <= 1 and (score.stage or score.reach > start.reach):
-            self._partial.append(((0, sum(costs)), state))  # a known habit, and the error is gone
 
 
 def _whole(part: str) -> str:
@@ -207,7 +209,7 @@ def _repeated(edits: Sequence[Edit], program: Program) -> Iterator[Edit]:
     """One edit made in all the places that are alike, as for the rows and again for the columns."""
     groups = defaultdict(list)
     for edit in edits:
-        if edit.likeness and edit.cost <= 3:
+        if len(edits) > 1 and edit.likeness and edit.cost <= 3:
             node, parent = edit.node, program.parents[edit.node]
             statement = program.statement(node)
             form = type(node), type(parent), type(getattr(parent, "op", None))
@@ -218,7 +220,9 @@ def _repeated(edits: Sequence[Edit], program: Program) -> Iterator[Edit]:
                 groups[edit.likeness, place, form, *role].append(edit)
                 if text is not None:
                     groups[edit.likeness, place, text].append(edit)
-            if isinstance(parent, ast.Tuple | ast.BinOp):
+            if edit.cost <= 1:
+                groups[edit.likeness, None].append(edit)
+            if isinstance(parent, ast.Tuple | ast.BinOp | ast.Call):
                 groups[edit.likeness, parent, type(node)].append(edit)
     for group in dict.fromkeys(tuple(group) for group in groups.values() if 2 <= len(group) <= 4):
         changes = {node: change for edit in group for node, change in edit.changes.items()}

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ufldl.classroom.checker.search.inspecting import Run
+from ufldl.classroom.checker.search.inspecting import Run, targets_of
 from ufldl.classroom.checker.search.patterns import axes, is_quantity
 from ufldl.classroom.checker.search.program import Edit, Node, Slip, altered
 
@@ -85,13 +85,12 @@ def _blocks(run: Run) -> Iterator[tuple[Node, list[Node]]]:
 
 def _name(statement: Node) -> str:
     """The variable that a statement assigns to, or into."""
-    targets = getattr(statement, "targets", [getattr(statement, "target", None)])
-    return next((n.id for n in ast.walk(targets[0] or ast.Pass()) if isinstance(n, ast.Name)), "")
+    parts = (part for target in targets_of(statement) for part in ast.walk(target))
+    return next((part.id for part in parts if isinstance(part, ast.Name)), "")
 
 
 def _writes(name: str, loop: Node) -> list[Node]:
-    is_assignment = ast.Assign | ast.AugAssign
-    return [n for n in ast.walk(loop) if isinstance(n, is_assignment) and _name(n) == name]
+    return [n for n in ast.walk(loop) if name and _name(n) == name]
 
 
 def _move(
@@ -187,7 +186,7 @@ def additions_and_removals(run: Run) -> Iterator[Edit]:
             )
             if is_change or (isinstance(line, ast.Assign) and name in scope):
                 how = f"Take out line {line.lineno}."
-                yield Edit(NEEDLESS, 1.9, line, {line: lambda _: []}, how=how)
+                yield Edit(NEEDLESS, 1.7, line, {line: lambda _: []}, how=how)
             match line:
                 case ast.Expr(value):
                     for variable in {n.id for n in ast.walk(value) if isinstance(n, ast.Name)} & {
