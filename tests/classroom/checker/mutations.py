@@ -1,7 +1,9 @@
 """Mechanical changes to a function's syntax tree, one at a time."""
 
 import ast
-import copy
+from types import FunctionType
+
+from ufldl.classroom.checker.search.program import Program
 
 OPERATORS = {
     ast.Add: [ast.Sub, ast.Mult],
@@ -39,17 +41,18 @@ NAMES = {
 }
 
 
-def mutants(tree):
-    """Each tree that differs from this one in a single node of the function's body."""
-    for position, node in enumerate(_body_nodes(tree)):
-        for replacement in _replacements(node):
-            mutant = copy.deepcopy(tree)
-            _Swap(_body_nodes(mutant)[position], copy.deepcopy(replacement)).visit(mutant)
-            yield ast.fix_missing_locations(mutant)
-
-
-def _body_nodes(tree):
-    return [node for statement in tree.body[0].body for node in ast.walk(statement)]
+def mutants(function):
+    """Each function that differs from this one in a single node, and the old and new nodes."""
+    program, code = Program.read(function), function.__code__
+    for node in (node for line in program.trees[code].body for node in ast.walk(line)):
+        for new in _replacements(node):
+            changed = program.changed({node: lambda _, new=new: new})
+            mutant = FunctionType(changed.codes[code], function.__globals__)
+            mutant.__defaults__, mutant.__kwdefaults__ = (
+                function.__defaults__,
+                function.__kwdefaults__,
+            )
+            yield mutant, (node, new)
 
 
 def _replacements(node):
@@ -89,11 +92,3 @@ def _replacements(node):
                 yield args[0]
             if isinstance(function, ast.Attribute) and not args:
                 yield function.value
-
-
-class _Swap(ast.NodeTransformer):
-    def __init__(self, old, new):
-        self.old, self.new = old, new
-
-    def visit(self, node):
-        return self.new if node is self.old else self.generic_visit(node)

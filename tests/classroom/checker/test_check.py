@@ -45,7 +45,7 @@ def test_a_message_gives_what_was_seen_the_cause_and_the_place():
         "Look at line 8:\n\n"
         "    grad = X.T @ (P - Y)\n"
         "           ^^^^^^^^^^^^^\n\n"
-        'Is the gradient divided by m, as the cost is? A change on line 9 would do as well. '
+        "Is the gradient divided by m, as the cost is? A change on line 9 would do as well. "
         'See "The gradient" in 05_softmax_regression.'
     )
     assert "log-sum-exp" in check(answer("softmax_cost", "Y * log_P", "Y * np.log(P)")).message

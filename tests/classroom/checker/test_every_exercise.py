@@ -7,7 +7,7 @@ import re
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +20,10 @@ from ufldl.arrays import map_arrays
 from ufldl.classroom.checker.attempt import quietly
 from ufldl.classroom.checker.cases import SIZES, AnswerKey, Case, draw
 from ufldl.classroom.checker.diagnosis import diagnose
+from ufldl.classroom.checker.search import calls, statements
+from ufldl.classroom.checker.search.bench import Bench
+from ufldl.classroom.checker.search.patterns import rules
+from ufldl.classroom.checker.search.program import Slip
 from ufldl.classroom.checker.trial import is_right
 from ufldl.classroom.exercise import Call
 from ufldl.classroom.registry import all_exercises
@@ -69,8 +73,12 @@ def test_a_copy_of_the_reference_passes(exercise):
 @every_exercise
 def test_a_copy_of_the_reference_passes_with_any_seed(exercise):
     function = copy_of(exercise)
-    for seed in range(1, 9):
-        assert diagnose(function, AnswerKey(without_twins(exercise), seed)).finding is None, seed
+    assert diagnose(function, AnswerKey(without_twins(exercise), 1)).finding is None
+    for seed in range(2, 9):  # only the values depend on the seed
+        key = AnswerKey(replace(exercise, vectorized=False), seed)
+        with quietly():
+            results = [deepcopy(case.call).to(function) for case in key.cases]
+        assert all(map(partial(is_right, key), key.cases, results)), seed
 
 
 @every_exercise
@@ -96,10 +104,19 @@ def test_there_are_three_hints_and_none_quotes_the_solution(exercise):
 
 @every_exercise
 def test_its_mistakes_are_in_the_manual(exercise):
-    manual = (ROOT / "docs" / "exercises.md").read_text(encoding="utf-8")
-    table = manual.split("| Id | Meaning |")[1].split("\n\n")[0]
     ids = {m.id for m in exercise.mistakes} | {e.mistake for e in exercise.edge_cases if e.mistake}
-    assert ids <= set(re.findall(r"^\| `([a-z-]+)`", table, re.MULTILINE))
+    assert ids <= documented_ids()
+
+
+def test_the_kinds_of_slip_are_in_the_manual():
+    slips = [*vars(calls).values(), *vars(statements).values(), *(rule.slip for rule in rules())]
+    assert {slip.id for slip in slips if isinstance(slip, Slip)} <= documented_ids()
+
+
+@cache
+def documented_ids():
+    manual = (ROOT / "docs" / "exercises.md").read_text(encoding="utf-8")
+    return set(re.findall(r"^\| `([a-z-]+)`", manual.split("| Id | Meaning |", 1)[1], re.MULTILINE))
 
 
 @over(IN_LESSONS)
@@ -134,7 +151,7 @@ def test_no_mistake_is_invisible_or_taken_for_another(exercise):
             continue  # it does not describe a whole function
         report = check(wrong, key, search=False)
         assert mistake.cause in report.message
-        assert mistake.id in (report.mistake, "unknown")
+        assert report.mistake == mistake.id
 
 
 def is_partial(result):
@@ -149,21 +166,20 @@ def test_no_mutant_that_changes_behaviour_passes(exercise):
     key, right = AnswerKey(without_twins(exercise)), copy_of(exercise)
     # The copy gives their answers, as a measured slope is too rough for inputs so small.
     others = [Case(call, deepcopy(call).to(right), 0) for call in other_inputs(exercise)]
-    caught, escaped = 0, []
-    for tree in mutants(syntax_tree(exercise.reference)):
-        mutant = rebuilt(tree, exercise.reference)
-        if not passes(mutant, key, key.cases[:1]) or diagnose(mutant, key).finding:
-            caught += 1
-        elif not passes(mutant, key, others):
-            escaped.append(ast.unparse(tree))
+    bench, caught, escaped = Bench(key, key.cases[0]), 0, []
+
+    def passes(function, cases):
+        trials = (bench.trial(function, case) for case in cases)  # it stops an endless loop
+        return all(trial.passed and not trial.outcome.changed for trial in trials)
+
+    with quietly():
+        for mutant, change in mutants(right):
+            if not passes(mutant, key.cases):
+                caught += 1
+            elif not passes(mutant, others) and not diagnose(mutant, key).finding:
+                escaped.append(" -> ".join(map(ast.unparse, change)))
     assert caught
-    assert not escaped, "\n\n".join(escaped)
-
-
-def passes(function, key, cases):
-    with quietly(), suppress(Exception):
-        return all(is_right(key, case, deepcopy(case.call).to(function)) for case in cases)
-    return False
+    assert not escaped
 
 
 def other_inputs(exercise):

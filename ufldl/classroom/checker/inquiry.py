@@ -33,7 +33,7 @@ def inquire(function: Function, key: AnswerKey, finding: Finding, search: bool) 
             with quietly(), harmlessly():
                 account = Inquiry(Program.read(function), key, finding, account).conclude()
         except Exception as error:  # no code is so odd that it should lose its report
-            warnings.warn(f"The search for the cause stopped: {error!r}", stacklevel=4)
+            warnings.warn(f"The search for the cause stopped: {error!r}", RuntimeWarning, 4)
     if account.mistake == "unknown" and account.spots:
         return replace(account, mistake="astray")
     return account

@@ -18,8 +18,8 @@ from ufldl.classroom.checker.watching import is_own
 PURE = (
     *("builtins", "math", "cmath", "statistics", "fractions", "numbers", "operator", "_operator"),
     *("collections", "itertools", "functools", "_functools", "copy", "typing", "numpy", "scipy"),
-    *("ufldl.arrays", "ufldl.models", "ufldl.optimize", "ufldl.training", "ufldl.stanford"),
-    *("ufldl.data.preprocessing", "ufldl.data.patches", "ufldl.classroom.exercises"),
+    *(f"ufldl.{part}" for part in ("arrays", "data", "models", "optimize", "stanford", "training")),
+    *("ufldl.classroom.exercises", "ufldl.classroom.sealed"),
 )
 """Modules that only compute. Whatever comes from any other is made inert."""
 

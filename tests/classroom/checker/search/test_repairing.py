@@ -1,0 +1,184 @@
+"""The search finds the line and the kind of slip, with no help from an exercise's listed mistakes."""
+
+from dataclasses import replace
+from functools import cache
+
+import pytest
+
+from tests.classroom.checker.solutions import written
+from ufldl import check
+from ufldl.classroom.checker.cases import AnswerKey
+from ufldl.classroom.checker.search.patterns import rules
+from ufldl.classroom.registry import find_exercise
+
+LOOP = """\
+def linear_cost_loop(theta, X, y):
+    m, n = X.shape
+    cost, grad = 0, np.zeros(n)
+    for i in range(m):
+        h = 0
+        for j in range(n):
+            h += theta[j] * X[i, j]
+        cost += (h - y[i]) ** 2
+        grad += (h - y[i]) * X[i]
+    return cost / (2 * m), grad / m
+"""
+STANDARDIZE = """\
+def standardize(X, X_train, epsilon):
+    mean = X_train.mean(axis=0)
+    spread = np.sqrt(X_train.var(axis=0, ddof=1)) + epsilon
+    return (X - mean) / spread
+"""
+SLOPES = """\
+def numerical_gradient(objective, theta, *data, step=1e-4):
+    slopes = np.zeros(theta.shape)
+    for i in np.ndindex(theta.shape):
+        up = theta.copy()
+        down = up.copy()
+        up[i] += step
+        down[i] -= step
+        rise = objective(up, *data)[0] - objective(down, *data)[0]
+        slopes[i] = rise / (2 * step)
+    return slopes
+"""
+WHITEN = """\
+def zca_whiten(X, variances, U, epsilon):
+    rotated = X @ U
+    white = rotated / np.sqrt(variances + epsilon)
+    return white @ U.T
+"""
+POOL = """\
+def mean_pool(maps, p):
+    m, F, R, C = maps.shape
+    blocks = maps.reshape(m, F, R // p, p, C // p, p)
+    return blocks.mean(axis=(3, 5))
+"""
+FORWARD = """\
+def forward(theta, X, activation):
+    A, L = [X], len(theta) // 2
+    for k in range(1, L + 1):
+        Z = A[-1] @ theta[f"W{k}"] + theta[f"b{k}"]
+        A.append(activation.function(Z) if k < L else Z)
+    return A
+"""
+SHRINK = """\
+def soft_threshold(A, t):
+    size = np.maximum(np.abs(A) - t, 0)
+    return np.sign(A) * size
+"""
+COUNT = """\
+def confusion_matrix(predicted, y, K):
+    counts = np.zeros((K, K))
+    for j, k in np.ndindex(K, K):
+        counts[j, k] = np.sum((y == j) & (predicted == k))
+    return counts
+"""
+
+
+@cache
+def unaided(name):
+    return AnswerKey(replace(find_exercise(name), mistakes=()))
+
+
+def report_on(source, *edits):
+    for old, new in zip(edits[::2], edits[1::2], strict=True):
+        assert old in source
+        source = source.replace(old, new)
+    function = written(source)
+    return check(function, unaided(function.__name__))
+
+
+@pytest.mark.parametrize(
+    ("source", "old", "new", "line", "mistake", "words"),
+    [
+        (LOOP, "/ (2 * m)", "/ 2 * m", 10, "brackets", "multiplies by `m`"),
+        (LOOP, "range(m)", "range(1, m)", 4, "loop-bound", "counts from 0"),
+        (LOOP, "grad / m", "grad / n", 10, "wrong-variable", "`n` is not"),
+        (LOOP, "grad / m", "2 * grad / m", 10, "factor", "`2` does not belong"),
+        (LOOP, "(2 * m)", "m", 10, "factor", "constant factor"),
+        (LOOP, "    return", "        return", 10, "indentation", "first turn"),
+        (LOOP, "        grad +=", "    grad +=", 9, "indentation", "only once"),
+        (LOOP, "cost +=", "cost =", 8, "last-example-only", "thrown away"),
+        (
+            LOOP,
+            "for i in range(m):\n        h = 0",
+            "h = 0\n    for i in range(m):",
+            4,
+            "not-reset",
+            "`h`",
+        ),
+        (LOOP, "(h - y[i]) * X", "(y[i] - h) * X", 9, "sign", "wrong way round"),
+        (LOOP, "** 2", "^ 2", 8, "raises", "^ is not a power"),
+        (LOOP, "y[i]) ** 2", "y(i)) ** 2", 8, "raises", "square ones"),
+        (LOOP, "np.zeros(n)", "np.zeros(n, 1)", 3, "raises", "np.zeros"),
+        (STANDARDIZE, "X_train.mean", "X.mean", 2, "wrong-variable", "`X` is not"),
+        (STANDARDIZE, "mean(axis=0)", "mean()", 2, "axis", "With no axis"),
+        (STANDARDIZE, "=1)) + epsilon", "=1) + epsilon)", 3, "brackets", "inside the brackets"),
+        (STANDARDIZE, " + epsilon", "", 3, "missing-step", "A term is missing"),
+        (STANDARDIZE, "np.sqrt", "", 3, "missing-step", "A step is missing"),
+        (STANDARDIZE, "np.sqrt", "__import__('math').sqrt", 3, "raises", "single numbers"),
+        (STANDARDIZE, "(X - mean)", "X - mean", 4, "brackets", "grouped wrongly"),
+        (SLOPES, "up.copy()", "up", 5, "shared-array", "two names"),
+        (SLOPES, "theta.copy()", "theta", 4, "mutates-input", "not copied"),
+        (SLOPES, "(up, *data)", "(up, data)", 8, "raises", "objective() missing"),
+        (WHITEN, "X @ U", "X @ U.T", 2, "transpose", "wrong way round"),
+        (WHITEN, "rotated /", "rotated *", 3, "wrong-operator", "should divide"),
+        (POOL, "//", "/", 3, "raises", "always gives a float"),
+        (POOL, ".mean", ".max", 4, "wrong-function", "`blocks.max`"),
+        (POOL, "(3, 5)", "(2, 4)", 4, "shape", "wrong axis"),
+        (FORWARD, ' + theta[f"b{k}"]', "", 4, "missing-step", "A term is missing"),
+        (FORWARD, "k < L", "k <= L", 5, "condition", "boundary"),
+        (SHRINK, "np.maximum", "np.max", 2, "raises", "second argument is an axis"),
+        (COUNT, "(y == j) & (predicted == k)", "y == j & predicted == k", 4, "raises", "brackets"),
+    ],
+    ids=lambda value: str(value)[4:18] if "def " in str(value) else None,
+)
+def test_a_slip_gets_its_line_and_its_kind(source, old, new, line, mistake, words):
+    report = report_on(source, old, new)
+    assert (report.mistake, report.lines[0]) == (mistake, line), report
+    assert words in report.message
+    assert "any()" not in report.message and "_wave" not in report.message
+    assert report.repair and report.hints[-1] == report.repair
+    assert len(report.message.splitlines()) <= 25
+
+
+def test_the_message_marks_the_place_and_keeps_the_edit_for_the_last_hint():
+    report = report_on(LOOP, "/ (2 * m)", "/ 2 * m")
+    assert "    return cost / 2 * m, grad / m\n           ^^^^^^^^^^^^\n" in report.message
+    assert "(2 * m)" in report.repair and "(2 * m)" not in report.message
+    assert "<summary>The exact edit</summary>" in report._repr_html_()
+    assert 'See "The cost"' in report.message
+
+
+@pytest.mark.parametrize(
+    ("source", "edits", "lines"),
+    [
+        (LOOP, ("cost +=", "cost =", "grad / m", "grad / n"), {8, 10}),
+        (LOOP, ("** 2", "^ 2", "range(m)", "range(1, m)"), {4, 8}),
+        (STANDARDIZE, ("X_train.mean", "X.mean", ", ddof=1", ""), {2, 3}),
+    ],
+    ids=["one in each part", "one hidden by an exception", "both in one part"],
+)
+def test_two_slips_are_both_reported(source, edits, lines):
+    report = report_on(source, *edits)
+    assert set(report.lines) == lines
+    assert "another slip" in report.message
+
+
+def test_a_slip_in_a_helper_is_shown_there():
+    helper = "def root(v):\n    return v ** 1 / 2\n"
+    report = report_on(helper + WHITEN, "np.sqrt", "root")
+    assert report.lines == [2] and "line 2, in root" in report.message
+
+
+def test_a_variable_from_the_notebook_is_pointed_out():
+    function = written(STANDARDIZE.replace("(X - mean)", "(X_all - mean)"))
+    function.__globals__["X_all"] = function.__globals__["np"].ones((60_000, 20))
+    report = check(function)
+    assert report.lines == [4] and "`X_all` is neither an argument" in report.message
+
+
+def test_every_rule_can_be_read_and_worded():
+    for rule in rules():
+        pattern, _ = rule._trees
+        assert rule.slip.cause.format_map(dict.fromkeys(["it", *rule.wrong], "")), pattern
