@@ -60,7 +60,7 @@ def test_a_helper_in_a_file_is_read(tmp_path):
     "source",
     [
         "sigmoid = lambda z: 1 / 1 + np.exp(-z)",
-        f"def make(one):\n  def sigmoid(z: np.ndarray): {SLIP} * one\n  return sigmoid\nsigmoid = make(1)",
+        f"def make(one):\n  def f(z: np.ndarray): {SLIP} * one\n  return f\nsigmoid = make(1)",
         f"def wrap(f): return lambda *a: f(*a)\n@wrap\ndef sigmoid(z):\n  {SLIP}",
         f"def sigmoid(z):\n  from numpy import exp\n  {SLIP.replace('np.', '')}",
     ],

@@ -1,4 +1,4 @@
-"""The search finds the line and the kind of slip, with no help from an exercise's listed mistakes."""
+"""The search finds the line and the kind of slip, with no help from any listed mistakes."""
 
 from dataclasses import replace
 from functools import cache
