@@ -125,17 +125,12 @@ ORDER_MISTAKES = [
 ]
 
 
-def one_example(index: int) -> Function:
-    """An imitation of cost(theta, X, y, ...) in which one example alone is added up."""
-
-    def imitate(reference: Function, theta: Any, X: Array, y: Array, *others: Any) -> Any:
-        return scaled(1 / len(y), 1 / len(y))(reference, theta, X[[index]], y[[index]], *others)
-
-    return imitate
+def _last_example(reference: Function, theta: Any, X: Array, y: Array, *others: Any) -> Any:
+    return scaled(1 / len(y), 1 / len(y))(reference, theta, X[-1:], y[-1:], *others)
 
 
 LAST_ONLY = "Only the last example counts in {}. Does the loop use = where it needs +=?"
-LAST_EXAMPLE_MISTAKES = in_either_part("last-example-only", LAST_ONLY, one_example(-1))
+LAST_EXAMPLE_MISTAKES = in_either_part("last-example-only", LAST_ONLY, _last_example)
 
 ALL_PAIRS = (
     "Every prediction has been paired with every y. That happens when an (m, 1) array meets an "

@@ -178,4 +178,4 @@ def draw(inputs: Inputs, seed: object, m: int) -> Call:
 
 
 def _is_in_the_package(function: Function) -> bool:
-    return function.__module__.startswith("ufldl.") and "<" not in function.__qualname__
+    return str(function.__module__).startswith("ufldl.") and "<" not in function.__qualname__

@@ -6,6 +6,8 @@ import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from ufldl.classroom.checker.account import MOST_LINES, Account, Fault, Spot
 from ufldl.classroom.checker.attempt import quietly
 from ufldl.classroom.checker.cases import SIZES, AnswerKey, Case
@@ -14,7 +16,7 @@ from ufldl.classroom.checker.diagnosis import Finding
 from ufldl.classroom.checker.recognising import recognise
 from ufldl.classroom.checker.results import agree
 from ufldl.classroom.checker.search import errors, locating
-from ufldl.classroom.checker.search.bench import Bench
+from ufldl.classroom.checker.search.bench import Bench, is_real
 from ufldl.classroom.checker.search.copying import harmlessly
 from ufldl.classroom.checker.search.inspecting import Run
 from ufldl.classroom.checker.search.program import Program
@@ -182,10 +184,15 @@ class Inquiry:
         for case in self.key.small_cases:
             if case.edge == failed.case.edge:
                 trial = self.bench.trial(self.program.runnable(), case)
-                is_alike = trial.wrong == failed.wrong and [*trial.actual] == [*failed.actual]
+                is_alike = _symptoms(trial) == _symptoms(failed)
                 if is_alike and (not repaired or self.bench.holds(repaired, (), [case])):
                     return trial
         return None
+
+
+def _symptoms(trial: Trial) -> object:
+    parts = trial.actual.items()
+    return trial.wrong, {name: is_real(a) and bool(np.isfinite(a).all()) for name, a in parts}
 
 
 def _each_slip_alone(steps: Sequence[Step]) -> Iterator[tuple[int, Function]]:

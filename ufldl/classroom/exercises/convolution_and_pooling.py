@@ -56,11 +56,6 @@ CONVOLVE_MISTAKES = [
         "It would be right for transposed filters. Are a filter and a patch laid out alike?",
         lambda f, images, filters: f(images, filters.mT),
     ),
-    Mistake(
-        "unknown",
-        "A response is the sum of the products, not their mean.",
-        times(lambda images, filters: 1 / filters[0].size),
-    ),
 ]
 
 
@@ -133,7 +128,6 @@ EXERCISES = [
         mistakes=[
             Mistake("pool-scale", SUM_POOLING, times(lambda maps, p: p**2)),
             Mistake("pool-scale", "A region has p * p entries, not p.", times(lambda maps, p: p)),
-            Mistake("unknown", "These are the maxima.", lambda _, *args: max_pool(*args)),
         ],
         hints=[
             "Row r of a map is row r % p of region r // p, and likewise for the columns.",
@@ -146,7 +140,6 @@ EXERCISES = [
         maps_and_size,
         section="Pooling",
         vectorized=True,
-        mistakes=[Mistake("unknown", "These are the means.", lambda _, *args: mean_pool(*args))],
         edge_cases=[
             EdgeCase(
                 "when every entry is negative",

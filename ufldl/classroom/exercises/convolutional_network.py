@@ -184,7 +184,7 @@ EXERCISES = [
             Mistake("pool-scale", NOT_SHARED, times(lambda delta, p: p**2)),
             Mistake("pool-scale", NOT_SHARED, times(lambda delta, p: p)),
             Mistake(
-                "unknown",
+                "wrong-idea",
                 "The whole map is repeated, as np.tile does. Each entry should fill one region.",
                 _tiled,
             ),

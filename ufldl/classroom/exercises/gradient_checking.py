@@ -95,24 +95,15 @@ def _differences(rng: Generator, m: int) -> Call:
     )
 
 
-def _one_sided(factor: float) -> Function:
-    def imitate(
-        reference: Function, objective: Objective, theta: Array, *data: Any, step: float
-    ) -> Array:
-        def never_behind(point: Array, *data: Any) -> tuple[float, Array]:
-            return objective(np.maximum(point, theta), *data)
+def _one_sided(f: Function, objective: Objective, theta: Array, *data: Any, step: float) -> Array:
+    def never_behind(point: Array, *data: Any) -> tuple[float, Array]:
+        return objective(np.maximum(point, theta), *data)
 
-        return factor * reference(never_behind, theta, *data, step=step)
-
-    return imitate
+    return 2 * f(never_behind, theta, *data, step=step)
 
 
 def _flattened(objective: Objective, theta: Array, *data: Any, step: float) -> Call:
     return Call(lambda flat: objective(flat.reshape(theta.shape), *data), theta.ravel(), step=step)
-
-
-def _lengths(*arrays: Array) -> float:
-    return sum(float(np.linalg.norm(array)) for array in arrays)
 
 
 _CENTRAL = "It nudges each entry one way only. A central difference goes both ahead and behind."
@@ -134,34 +125,14 @@ EXERCISES = [
                 )
                 for order in "CF"
             ),
+            Mistake("wrong-idea", _CENTRAL, _one_sided),
             Mistake(
-                "unknown",
-                "Are the two points one array? Assigning an array to a new name does not copy it.",
-                times(0),
-            ),
-            Mistake(
-                "unknown",
-                "It multiplies by the step, as / 2 * step does. Put the divisor in brackets.",
-                lambda reference, *args, step: reference(*args, step=step) * step**2,
-            ),
-            Mistake("unknown", _CENTRAL, _one_sided(2)),
-            Mistake(
-                "unknown",
-                f"{_CENTRAL} Without a copy, the second nudge only undoes the first.",
-                _one_sided(1),
-            ),
-            Mistake(
-                "unknown",
-                "It uses a tiny step of its own, not the one that it is given.",
-                lambda reference, *args, step: reference(*args),
-            ),
-            Mistake(
-                "unknown",
+                "wrong-idea",
                 "It returns the objective's own gradient, which is the thing to be checked.",
                 lambda reference, objective, *args, step: objective(*args)[1],
             ),
             Mistake(
-                "unknown",
+                "wrong-idea",
                 "It is right when theta is a vector, but theta may have any shape.",
                 lambda reference, *args, step: reference(*args, step=step).ravel(),
                 _flattened,
@@ -182,18 +153,6 @@ EXERCISES = [
         relative_error,
         lambda rng, m: (numbers(rng, m), 2 * numbers(rng, m)),
         section="How close is close?",
-        mistakes=[
-            Mistake(
-                "unknown",
-                "It divides by the length of the sum, not by the sum of the lengths.",
-                times(lambda a, b: _lengths(a, b) / _lengths(a + b)),
-            ),
-            Mistake(
-                "unknown",
-                "That is the length of the difference, not yet divided by anything.",
-                times(_lengths),
-            ),
-        ],
         edge_cases=[
             EdgeCase("on matrices", lambda rng, m: tuple(numbers(rng, 2, m, 3))),
             EdgeCase("when both are zero", lambda rng, m: tuple(np.zeros((2, m)))),

@@ -14,8 +14,6 @@ from ufldl.classroom.mistakes import (
     LAST_EXAMPLE_MISTAKES,
     SIGN_MISTAKES,
     mean_mistakes,
-    one_example,
-    scaled,
 )
 from ufldl.classroom.random_inputs import examples, numbers, small_factor, widths
 from ufldl.classroom.sealed import sealed
@@ -41,29 +39,10 @@ def each_example(reference: Function, *args: Array) -> Result:
     return np.array(costs), np.array(gradients)
 
 
-def _m_over_n(theta: Array, X: Array, y: Array) -> float:
-    return len(y) / len(theta)
-
-
-LOOP_MISTAKES = [
-    *LAST_EXAMPLE_MISTAKES,
-    Mistake(
-        "unknown",
-        "Only the first example counts. Is the return statement inside the loop?",
-        one_example(0),
-    ),
-]
-
-
 COMMON_MISTAKES = [
     *mean_mistakes(),
     *SIGN_MISTAKES,
-    *LOOP_MISTAKES,
-    Mistake(
-        "unknown",
-        "Did you divide by n, the number of columns, for m?",
-        scaled(_m_over_n, _m_over_n),
-    ),
+    *LAST_EXAMPLE_MISTAKES,
 ]
 
 
@@ -87,8 +66,6 @@ BROADCAST_MISTAKES = [
 
 MISTAKES = [
     *HALF_MISTAKES,
-    Mistake("unknown", "The 1/2 in the cost cancels the 2 from differentiating.", scaled(1, 2)),
-    Mistake("unknown", "The 1/2 does not survive differentiating the square.", scaled(1, 1 / 2)),
     *BROADCAST_MISTAKES,
 ]
 
@@ -158,6 +135,7 @@ EXERCISES = [
         inputs,
         section="The gradient",
         sections={
+            "cost": "The cost",
             "missing-half": "The cost",
             "last-example-only": "The cost and gradient with a loop",
         },
@@ -177,6 +155,7 @@ EXERCISES = [
         inputs,
         section="The gradient",
         sections={
+            "cost": "The cost",
             "missing-half": "The cost",
             "not-vectorized": "The cost and gradient without a loop",
         },
@@ -200,16 +179,6 @@ EXERCISES = [
                 "gradient-sign",
                 "It steps along the gradient, which points uphill.",
                 lambda reference, theta, gradient, rate: reference(theta, -gradient, rate),
-            ),
-            Mistake(
-                "unknown",
-                "The learning rate is left out.",
-                lambda reference, theta, gradient, rate: reference(theta, gradient, 1),
-            ),
-            Mistake(
-                "unknown",
-                "That is the step alone. Return the theta that it leads to.",
-                lambda reference, theta, gradient, rate: reference(0 * theta, gradient, rate),
             ),
         ],
         edge_cases=[

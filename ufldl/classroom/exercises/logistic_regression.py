@@ -28,7 +28,7 @@ LESSON = "02_logistic_regression"
 
 
 SECTIONS = {
-    **dict.fromkeys(["cost-sign", "log-base"], "From likelihood to cost"),
+    **dict.fromkeys(["cost", "cost-sign", "log-base"], "From likelihood to cost"),
     **dict.fromkeys(["last-example-only", "unstable"], "The cost as a loop"),
     "not-vectorized": "The cost with matrices",
 }
@@ -85,9 +85,9 @@ MISTAKES = [
         "squared error. With this cost, the derivative of the log cancels that factor.",
         _through_the_sigmoid,
     ),
-    Mistake("unknown", "Only the examples of class 1 count in the cost.", _class_1_only),
+    Mistake("wrong-idea", "Only the examples of class 1 count in the cost.", _class_1_only),
     Mistake(
-        "unknown",
+        "wrong-idea",
         "That is the answer with the two classes exchanged. h is the probability of class 1.",
         lambda reference, theta, X, y: reference(theta, X, 1 - y),
     ),
@@ -174,13 +174,6 @@ EXERCISES = [
         sigmoid,
         lambda rng, m: (4 * numbers(rng, m),),
         section="The sigmoid",
-        mistakes=[
-            Mistake(
-                "unknown",
-                "It falls where it should rise. Check the sign in the exponent.",
-                lambda reference, z: reference(-z),
-            )
-        ],
         edge_cases=[
             EdgeCase(
                 "on values as large as 1000",

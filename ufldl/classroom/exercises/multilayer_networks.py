@@ -244,17 +244,7 @@ EXERCISES = [
         vectorized=True,
         edge_cases=other_networks(forward_inputs, SIGMOID),
         mistakes=[
-            Mistake("unknown", "The last layer has no activation.", _squashed_scores),
-            Mistake(
-                "unknown",
-                "The hidden layers do not apply the activation.",
-                with_activation(function=lambda z: z),
-            ),
-            Mistake(
-                "unknown",
-                "The intercepts are not added.",
-                lambda f, theta, *rest: f(scale_named(theta, 0, is_intercept), *rest),
-            ),
+            Mistake("wrong-idea", "The last layer has no activation.", _squashed_scores),
         ],
         hints=[
             'Loop over the layers, not the examples. theta[f"W{layer}"] finds a layer\'s weights.',

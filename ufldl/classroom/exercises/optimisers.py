@@ -120,25 +120,9 @@ _STANDARDIZE_MISTAKES = [
         "mean-axis", f"The mean is that of all entries. {_BY_COLUMN}", _mean_along(None), _one_set
     ),
     Mistake(
-        "unknown",
-        "The statistics come from X. Test data must be scaled by those of X_train.",
-        lambda reference, X, X_train, epsilon: reference(X, X, epsilon),
-    ),
-    Mistake(
-        "unknown",
+        "wrong-idea",
         "That is the population standard deviation. The sample one needs ddof=1.",
         _with_scale(lambda std, epsilon, rows: std * np.sqrt(1 - 1 / rows) + epsilon),
-    ),
-    Mistake("unknown", "Epsilon is left out.", _with_scale(lambda std, epsilon, rows: std)),
-    Mistake(
-        "unknown",
-        "Epsilon is added to the variance. Add it to the standard deviation.",
-        _with_scale(lambda std, epsilon, rows: np.sqrt(std**2 + epsilon)),
-    ),
-    Mistake(
-        "unknown",
-        "It divides by the variance, not by its root.",
-        _with_scale(lambda std, epsilon, rows: std**2 + epsilon),
     ),
 ]
 

@@ -108,22 +108,6 @@ _WHITENING_MISTAKES = [
     Mistake(
         "whitening-root", f"{_NOT_THE_ROOT} Epsilon is missing too.", _dividing_by(lambda v, _: v)
     ),
-    Mistake("unknown", "Epsilon is left out.", _dividing_by(lambda v, epsilon: np.sqrt(v))),
-    Mistake(
-        "unknown",
-        "Epsilon is added after the root is taken. Here it is added to the variance.",
-        _dividing_by(lambda v, epsilon: np.sqrt(v) + epsilon),
-    ),
-    Mistake(
-        "unknown",
-        "It multiplies by the spread of each coordinate, where it should divide.",
-        _dividing_by(lambda v, epsilon: 1 / np.sqrt(v + epsilon)),
-    ),
-    Mistake(
-        "unknown",
-        "It takes the rows of U for the axes. They are its columns.",
-        lambda reference, X, variances, U, epsilon: reference(X, variances, U.T, epsilon),
-    ),
 ]
 
 
@@ -152,10 +136,9 @@ EXERCISES = [
                 f"The mean that it removes is that of all entries. {_BY_FEATURE}",
                 _about(np.mean),
             ),
-            Mistake("unknown", "The mean is not removed first.", _about(np.zeros_like)),
             Mistake("sum-not-mean", "Did you add up the examples, but not divide?", times(len)),
             Mistake(
-                "unknown",
+                "wrong-idea",
                 "It divides by m - 1, as np.cov does by default. This course divides by m.",
                 times(lambda X: len(X) / (len(X) - 1)),
             ),
@@ -171,13 +154,6 @@ EXERCISES = [
         components_needed,
         _spectrum,
         section="How many components?",
-        mistakes=[
-            Mistake(
-                "unknown",
-                "It is one too few. Is that the last component's index, rather than a count?",
-                lambda reference, variances, fraction: reference(variances, fraction) - 1,
-            ),
-        ],
         edge_cases=[EdgeCase("when k components keep exactly the fraction", _exact_share)],
         hints=[
             "Work out how much variance the first 1, 2, 3, ... components keep.",
@@ -208,14 +184,9 @@ EXERCISES = [
         mistakes=[
             *_WHITENING_MISTAKES,
             Mistake(
-                "unknown",
+                "wrong-idea",
                 "That is PCA whitening. It has still to be turned back to the original axes.",
                 lambda reference, X, v, U, epsilon: reference(X, v, U, epsilon) @ U,
-            ),
-            Mistake(
-                "unknown",
-                "It turns by U a second time. Which matrix undoes the turn?",
-                lambda reference, X, v, U, epsilon: reference(X, v, U, epsilon) @ U @ U,
             ),
         ],
         edge_cases=_WHITENING_EDGES,

@@ -1,6 +1,5 @@
 """The exercises of self-taught learning."""
 
-import numpy as np
 from numpy.random import Generator
 
 from ufldl.arrays import Array
@@ -56,11 +55,6 @@ EXERCISES = [
                 "Each filter is transposed. A patch is flattened row by row, as reshape does.",
                 lambda reference, W, V: reference(W, V).mT,
             ),
-            Mistake(
-                "unknown",
-                "The whitening is left out.",
-                lambda reference, W, V: reference(W, np.eye(len(V))),
-            ),
         ],
         hints=[
             "Write the responses of one raw patch as a product of three factors.",
@@ -79,21 +73,6 @@ EXERCISES = [
                 "pool-scale",
                 "It takes the mean of the squares. Here they are added up.",
                 lambda reference, maps, p, epsilon: reference(maps / p, p, epsilon),
-            ),
-            Mistake(
-                "unknown",
-                "Epsilon is added for each entry. It is added once for each region.",
-                lambda reference, maps, p, epsilon: reference(maps, p, epsilon * p**2),
-            ),
-            Mistake(
-                "unknown",
-                "Epsilon is left out.",
-                lambda reference, maps, p, epsilon: reference(maps, p, 0),
-            ),
-            Mistake(
-                "unknown",
-                "The root is not taken.",
-                lambda reference, maps, p, epsilon: reference(maps, p, epsilon) ** 2,
             ),
         ],
         edge_cases=[EdgeCase("with regions of 3 by 3", lambda rng, m: _maps(rng, m, 3))],
@@ -119,11 +98,6 @@ EXERCISES = [
                 "flatten-order",
                 "The features should run through one filter's map before the next filter's.",
                 _channels_last,
-            ),
-            Mistake(
-                "unknown",
-                "Epsilon is not passed on to the pooling.",
-                lambda reference, images, filters, p, epsilon: reference(images, filters, p),
             ),
         ],
         edge_cases=[EdgeCase("with regions of 3 by 3", lambda rng, m: _images(rng, m, 3))],

@@ -18,7 +18,6 @@ from ufldl.classroom.mistakes import (
     absent_classes,
     label_offset,
     mean_mistakes,
-    scaled,
     times,
     with_gradient,
 )
@@ -91,8 +90,7 @@ def softened_cost(theta: Array, X: Array, y: Array) -> tuple[float, Array]:
 SECTIONS = {
     "softmax-axis": "From scores to probabilities",
     "unstable": "Overflow, and the log-sum-exp trick",
-    "log-base": "The cost",
-    "cost-sign": "The cost",
+    **dict.fromkeys(["cost", "cost-sign", "log-base"], "The cost"),
     "last-example-only": "The cost as a loop",
     "broadcast": "Three ways to pick each example's own entry",
 }
@@ -233,11 +231,6 @@ MISTAKES = [
     _at_zero(OVER_EXAMPLES, "m", len),
     _at_zero(OVER_EVERYTHING, "mK", np.size),
     Mistake("softmax-axis", SHIFT_BY_CLASS, _shifted_by_class),
-    Mistake(
-        "unknown",
-        "The cost is K times too small. Is it a mean over all the entries, not the examples?",
-        scaled(cost=lambda first, *others: 1 / first.shape[1]),
-    ),
     *(Mistake("broadcast", EVERY_LABEL, partial(_every_label, summed)) for summed in (False, True)),
 ]
 
@@ -270,11 +263,6 @@ EXERCISES = [
             *AXIS_MISTAKES,
             *(Mistake("log-base", "Use the natural log.", times(1 / np.log(b))) for b in (2, 10)),
             Mistake("cost-sign", "A log-probability is never above 0.", times(-1)),
-            Mistake(
-                "unknown",
-                "These are the probabilities, not their logs.",
-                lambda reference, scores: np.exp(reference(scores)),
-            ),
         ],
         hints=[
             "The log of a quotient is a difference, and the log of its top is the score itself.",
@@ -293,11 +281,6 @@ EXERCISES = [
         edge_cases=SCORE_EDGES,
         mistakes=[
             *AXIS_MISTAKES,
-            Mistake(
-                "unknown",
-                "These are the logs of the probabilities.",
-                lambda reference, scores: np.log(reference(scores)),
-            ),
         ],
         hints=[
             "Each row of the result should be positive, and sum to 1.",

@@ -228,14 +228,9 @@ COST_MISTAKES = [
         _weights(lambda m, w: 0, lambda m, w: 0),
     ),
     Mistake(
-        "unknown",
+        "wrong-idea",
         "The penalty is in the gradient, but not in the cost.",
         _weights(lambda m, w: 0, lambda m, w: w),
-    ),
-    Mistake(
-        "unknown",
-        "The penalty's slope is not multiplied by sparsity_weight.",
-        _weights(lambda m, w: w, lambda m, w: 1),
     ),
     Mistake(
         "scale-mismatch",
@@ -252,6 +247,7 @@ EXERCISES = [
         kl_penalty,
         _activations,
         section="The gradient of the penalty",
+        sections={"cost": "A penalty for being busy"},
         mistakes=[
             *LOG_BASE_MISTAKES,
             Mistake(
@@ -263,11 +259,6 @@ EXERCISES = [
                 "cost-sign",
                 "A KL divergence is never negative. Are the ratios in the logs upside down?",
                 scaled(cost=-1),
-            ),
-            Mistake(
-                "unknown",
-                "The penalty is a mean over the units. It should be their sum.",
-                scaled(cost=lambda means, target: 1 / len(means)),
             ),
         ],
         hints=[

@@ -85,7 +85,9 @@ _RICA_MISTAKES = [
         "That is the gradient of the reconstruction error alone. The penalty depends on W too.",
         _mixed((1, 1), (1, 0)),
     ),
-    Mistake("unknown", "The penalty is in the gradient, but not the cost.", _mixed((1, 0), (1, 1))),
+    Mistake(
+        "wrong-idea", "The penalty is in the gradient, but not the cost.", _mixed((1, 0), (1, 1))
+    ),
     Mistake("missing-half", "Is the 1/2 missing from the squared error?", _mixed((2, 1), (1, 1))),
     Mistake(
         "missing-half",
@@ -98,15 +100,10 @@ _RICA_MISTAKES = [
         "the input, in that order?",
         _mixed((1, 1), (-1, 1)),
     ),
-    Mistake("unknown", f"{_TWO_PATHS} Its use as the encoder is missing.", _one_path(1, 0)),
-    Mistake("unknown", f"{_TWO_PATHS} Its use as the decoder is missing.", _one_path(0, 1)),
+    Mistake("wrong-idea", f"{_TWO_PATHS} Its use as the encoder is missing.", _one_path(1, 0)),
+    Mistake("wrong-idea", f"{_TWO_PATHS} Its use as the decoder is missing.", _one_path(0, 1)),
     Mistake(
-        "unknown",
-        "The penalty's gradient is not multiplied by sparsity_weight.",
-        lambda f, W, X, w, epsilon: (f(W, X, w, epsilon)[0], f(W, X, 1, epsilon)[1]),
-    ),
-    Mistake(
-        "unknown",
+        "wrong-idea",
         "It normalises the rows of W. Use W as it is: with_unit_rows does that, from outside.",
         lambda reference, W, *others: (reference(unit_rows(W), *others)[0], ...),
     ),
@@ -124,12 +121,12 @@ EXERCISES = [
         vectorized=True,
         mistakes=[
             Mistake(
-                "unknown",
+                "wrong-idea",
                 "Small entries become 0, but the large ones must shrink as well.",
                 lambda reference, A, t: A * (reference(A, t) != 0),
             ),
             Mistake(
-                "unknown",
+                "wrong-idea",
                 "Negative entries are lost. They should move towards 0, as the positive ones do.",
                 lambda reference, A, t: np.maximum(reference(A, t), 0),
             ),
@@ -158,18 +155,14 @@ EXERCISES = [
         ica_cost,
         _ica_inputs,
         section="The gradient of the ICA cost",
+        sections={"cost": "Independent components analysis"},
         points=2,
         vectorized=True,
         mistakes=[
             Mistake(
-                "unknown",
+                "wrong-idea",
                 "The gradient is that of the exact absolute value, but the cost is the smooth one.",
                 lambda f, W, X, epsilon: (f(W, X, epsilon)[0], np.sign(W @ X.T) @ X / len(X)),
-            ),
-            Mistake(
-                "unknown",
-                "It takes the mean over the filters too. They are added up.",
-                scaled(*2 * [lambda W, *others: 1 / len(W)]),
             ),
             _UPHILL,
             *mean_mistakes(),
@@ -186,6 +179,7 @@ EXERCISES = [
         rica_cost_loop,
         _rica_inputs,
         section="The gradient of the RICA cost",
+        sections={"cost": "Reconstruction ICA"},
         points=2,
         twins=[rica_cost],
         mistakes=_RICA_MISTAKES,
@@ -200,6 +194,7 @@ EXERCISES = [
         rica_cost,
         _rica_inputs,
         section="The gradient of the RICA cost",
+        sections={"cost": "Reconstruction ICA"},
         points=3,
         vectorized=True,
         twins=[rica_cost_loop],
@@ -218,19 +213,9 @@ EXERCISES = [
         vectorized=True,
         mistakes=[
             Mistake(
-                "unknown",
+                "wrong-idea",
                 "It treats each row's length as a constant, but the length depends on the row.",
                 lambda reference, V, G: G / _lengths(V),
-            ),
-            Mistake(
-                "unknown",
-                "The direction is right, but it is not divided by the length of the row.",
-                lambda reference, V, G: reference(V, G) * _lengths(V),
-            ),
-            Mistake(
-                "unknown",
-                "It normalises the columns. Each filter is a row.",
-                lambda reference, V, G: reference(V.T, G.T).T,
             ),
         ],
         edge_cases=[

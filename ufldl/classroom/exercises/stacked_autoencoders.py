@@ -69,14 +69,9 @@ EXERCISES = [
         points=2,
         mistakes=[
             Mistake(
-                "unknown",
+                "wrong-idea",
                 "The weights are the decoders', transposed. The network needs the encoders'.",
                 _tied_to_decoders,
-            ),
-            Mistake(
-                "unknown",
-                "It takes the classifier's last row for the intercept, which is in row 0.",
-                lambda reference, autoencoders, top: reference(autoencoders, np.roll(top, 1, 0)),
             ),
         ],
         edge_cases=[

@@ -10,8 +10,7 @@ from ufldl import stanford
 from ufldl.arrays import Array
 from ufldl.classroom.exercise import Call, Exercise, Function, Inputs, Mistake
 from ufldl.classroom.exercises import linear_regression, logistic_regression, softmax_regression
-from ufldl.classroom.exercises.linear_regression import LOOP_MISTAKES
-from ufldl.classroom.mistakes import SIGN_MISTAKES, scaled
+from ufldl.classroom.mistakes import LAST_EXAMPLE_MISTAKES, SIGN_MISTAKES, scaled
 from ufldl.models.softmax import softmax_cost
 from ufldl.optimize import pin_last_class
 
@@ -67,7 +66,7 @@ def _per_example(theta: Array, X: Array, y: Array) -> float:
 
 _SUMS = "In this layout the cost and the gradient are sums over the examples, not means."
 _SUM_MISTAKES = [
-    Mistake("unknown", _SUMS, scaled(_per_example, _per_example)),
+    Mistake("wrong-idea", _SUMS, scaled(_per_example, _per_example)),
     Mistake("scale-mismatch", _SUMS, scaled(cost=_per_example)),
     Mistake("scale-mismatch", _SUMS, scaled(gradient=_per_example)),
 ]
@@ -108,7 +107,7 @@ def _exercise(
             *_SUM_MISTAKES,
             *SIGN_MISTAKES,
             *(_LAYOUT_MISTAKES if is_softmax else []),
-            *(_translated(mistake, is_softmax) for mistake in (*LOOP_MISTAKES, *mistakes)),
+            *(_translated(mistake, is_softmax) for mistake in (*LAST_EXAMPLE_MISTAKES, *mistakes)),
         ],
     )
 

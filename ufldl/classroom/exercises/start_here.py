@@ -33,12 +33,6 @@ EXERCISES = [
         mistakes=[
             Mistake("sum-not-mean", "That is a count, not a fraction.", times(lambda _, y: len(y))),
             Mistake("broadcast", ALL_PAIRS, all_pairs),
-            Mistake("unknown", "That is a percentage, not a fraction.", times(100)),
-            Mistake(
-                "unknown",
-                "That is the fraction that is wrong.",
-                lambda reference, predicted, y: 1 - reference(predicted, y),
-            ),
         ],
         hints=[
             "Comparing two arrays with == gives an array of True and False.",
@@ -52,7 +46,7 @@ EXERCISES = [
         section="The intercept",
         mistakes=[
             Mistake(
-                "unknown",
+                "wrong-idea",
                 "The ones are in the last column. They belong in the first.",
                 lambda reference, X: np.roll(reference(X), -1, axis=1),
             ),

@@ -192,12 +192,7 @@ EXERCISES = [
                 _velocity_downhill,
             ),
             Mistake(
-                "unknown",
-                "theta moves by the old velocity. Update the velocity first.",
-                lambda step, theta, v, *rest: (theta - v, step(theta, v, *rest)[1]),
-            ),
-            Mistake(
-                "unknown",
+                "wrong-idea",
                 "The learning rate scales the whole velocity, as in PyTorch. Here it scales only "
                 "the new gradient.",
                 _rate_outside,

@@ -79,16 +79,6 @@ EXERCISES = [
                 times(lambda _, y: len(y) ** 0.5),
             ),
             Mistake("broadcast", ALL_PAIRS, all_pairs),
-            Mistake(
-                "unknown",
-                "The division by m belongs inside the root.",
-                times(lambda _, y: len(y) ** -0.5),
-            ),
-            Mistake(
-                "unknown",
-                "That is the mean squared error. Take its root.",
-                lambda reference, predicted, y: reference(predicted, y) ** 2,
-            ),
         ],
         hints=[
             "Read the name backwards: error, square, mean, root.",

@@ -71,7 +71,7 @@ def test_any_way_of_defining_a_function_is_searched(source):
 
 
 def test_edits_that_never_end_or_never_stop_growing_are_cut_short(monkeypatch):
-    monkeypatch.setattr(bench, "BUDGET", 150_000)
+    monkeypatch.setattr(bench, "BUDGET", 100_000)
     monkeypatch.setattr(bench, "LAST_RESORT", np.inf)
     source = """
     def rms_error(predicted, y):
@@ -87,7 +87,7 @@ def test_edits_that_never_end_or_never_stop_growing_are_cut_short(monkeypatch):
     tracemalloc.start()
     try:
         assert not check(written(source))
-        assert tracemalloc.get_traced_memory()[1] < 600e6
+        assert tracemalloc.get_traced_memory()[1] < 200e6
     finally:
         tracemalloc.stop()
 

@@ -69,7 +69,8 @@ class Bench:
     def trial(self, function: Function, case: Case | None = None, tight: bool = False) -> Trial:
         """One run, which is stopped if it goes on too long or holds too much."""
         case = case or self.case
-        lines, size = self._limits if tight else (LONGEST_RUN, LARGEST_VALUE)
+        lines, size = self._limits if case is self.case else (LONGEST_RUN, LARGEST_VALUE)
+        lines *= 1 if tight else 20  # a run that is watched takes more
         call, result, error = deepcopy(case.call), None, None
         before = sys.gettrace()
         sys.settrace(self._tracer(lines, size))
@@ -79,7 +80,7 @@ class Bench:
             error = raised
         finally:
             sys.settrace(before)
-        self.spent += OVERHEAD + self._lines
+        self.spent += OVERHEAD + self._lines + self._largest / 1000
         intact = same((case.call.args, case.call.kwargs), (call.args, call.kwargs))
         raised_name = type(error).__name__ if error else ""
         outcome = Outcome(result, raised_name, [] if intact else [UNCHANGED], error=error)
@@ -88,7 +89,7 @@ class Bench:
     def fit_limits_to(self, program: Program) -> None:
         """Allow edits a few times what the program takes. One that raised may need more."""
         raised = self.trial(program.runnable()).outcome.raised
-        self._limits = 4 * self._lines + (12_000 if raised else 2000), 4 * self._largest + 64_000
+        self._limits = 4 * self._lines + (12_000 if raised else 2000), 4 * self._largest + 16_000
 
     def score(self, program: Program) -> Score:
         trial = self.trial(program.runnable(_modest=_modest), tight=True)

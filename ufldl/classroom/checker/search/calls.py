@@ -162,7 +162,7 @@ def other_functions(run: Run) -> Iterator[Edit]:
         if is_bare and isinstance(outside := run.last.get(node), int | float | np.ndarray):
             for own, value in run.scope(node).items():
                 if axes(value) == axes(outside) and isinstance(value, int | float | np.ndarray):
-                    cost = 1.2 - 0.5 * (own in run.unused or own[0].lower() == name[0].lower())
+                    cost = 0.9 - 0.7 * (own in run.unused or own[0].lower() == name[0].lower())
                     yield _edit(FROM_OUTSIDE, cost, node, named(own), own)
         elif is_bare and node not in run.last:
             for near in difflib.get_close_matches(name, [*run.scope(node), "np"], cutoff=0.5):

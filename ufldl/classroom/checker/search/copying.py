@@ -104,9 +104,13 @@ class Copier:
         ):
             if name in cells:
                 cells[name].cell_contents = self.copy(cell.cell_contents)
-        for name in _global_names(code):
+        names = list(_global_names(code))
+        for name in names:
             if name in original.__globals__ and name not in namespace:
                 namespace[name] = self.copy(original.__globals__[name])
+            module = original.__globals__.get(name, sys.modules.get(name))
+            if isinstance(module, ModuleType) and is_own(vars(module).get("__file__") or "<frozen"):
+                self.copy([vars(module).get(member) for member in names])  # as in helpers.sigmoid
         return copy
 
     def _import(self, *args: Any, **kwargs: Any) -> Any:

@@ -11,7 +11,7 @@ from typing import Any
 
 from ufldl.classroom.checker.search import calls, statements
 from ufldl.classroom.checker.search.bench import UNCHANGED, Bench, Score
-from ufldl.classroom.checker.search.inspecting import Run
+from ufldl.classroom.checker.search.inspecting import Run, stored_by
 from ufldl.classroom.checker.search.patterns import rules
 from ufldl.classroom.checker.search.program import Changes, Edit, Node, Program, named
 
@@ -65,19 +65,26 @@ class State:
     def run(self) -> Run:
         return Run(self.program, self.bench)
 
+    def doubt(self, edit: Edit) -> float:
+        """What the run says against a fault at the place of this edit."""
+        statement = self.program.statement(edit.node)
+        if self.run.failure:
+            return -0.2 * (statement is self.program.statement(self.run.failure))
+        for_its_effect, for_its_value = self._doubts.get(statement, (0, 0))
+        # A line that works out the right value can still be misplaced, or lack a last step.
+        adds_to_it = edit.slip.id == "missing-step" and edit.node in stored_by(statement)
+        return for_its_effect + (0 if edit.node is statement or adds_to_it else for_its_value)
+
     @cached_property
-    def doubts(self) -> dict[Node, float]:
-        """What speaks against each statement's being at fault."""
+    def _doubts(self) -> dict[Node, tuple[float, float]]:
         run, doubts = self.run, defaultdict(list)
-        if run.failure:
-            return {self.program.statement(run.failure): -0.2}
-        right = self.score.right - {UNCHANGED}
+        right = self.score.right - {UNCHANGED} if UNCHANGED in self.score.right else set()
         for node in run.quantities:
-            doubt = 0.8 * (run.is_right(node) and not isinstance(node, ast.Name))
-            if right and UNCHANGED in self.score.right and (touched := run.influence[node]):
-                doubt += 4 if touched <= right else 0.5 * bool(touched & right)
-            doubts[self.program.statement(node)].append(doubt)
-        return {statement: min(values) for statement, values in doubts.items()}
+            fed = run.influence[node] if right else set()
+            for_its_effect = 4 if fed and fed <= right else 0.5 * bool(fed & right)
+            for_its_value = 0.8 * (run.is_right(node) and not isinstance(node, ast.Name))
+            doubts[self.program.statement(node)].append((for_its_effect, for_its_value))
+        return {statement: min(pairs) for statement, pairs in doubts.items()}
 
 
 class Search:
@@ -130,8 +137,7 @@ class Search:
         edits = list(source(state.run))
         self.bench.spent += 4 * len(edits)
         for edit in (*edits, *_repeated(edits, state.program)):
-            doubt = state.doubts.get(state.program.statement(edit.node), 0)
-            self._push(state.cost + edit.cost + doubt, partial(self._try, state, edit))
+            self._push(state.cost + edit.cost + state.doubt(edit), partial(self._try, state, edit))
 
     def _try(self, state: State, edit: Edit, cost: float) -> None:
         self.bench.spent += len(state.run.expressions)
@@ -197,9 +203,8 @@ def _guarded(changes: Changes) -> Changes:
 
     def guard(change: Callable[[Node], Any], node: Node) -> Any:
         new = change(node)
-        is_number = isinstance(new, ast.BinOp | ast.Name) and not isinstance(
-            getattr(new, "ctx", 0), ast.Store
-        )
+        is_stored_into = isinstance(getattr(new, "ctx", None), ast.Store)
+        is_number = isinstance(new, ast.BinOp | ast.Name | ast.Constant) and not is_stored_into
         return ast.Call(named("_modest"), [new], []) if is_number else new
 
     return {node: partial(guard, change) for node, change in changes.items()}
