@@ -142,7 +142,7 @@ class Search:
     def _try(self, state: State, edit: Edit, cost: float) -> None:
         self.bench.spent += len(state.run.expressions)
         try:
-            guarded = state.program.changed(_guarded(edit.changes))
+            guarded = state.program.changed(_guarded(edit.changes, state.program))
         except (SyntaxError, ValueError, TypeError, SystemError):  # a stray break, say
             return
         score = self.bench.score(guarded)
@@ -198,7 +198,7 @@ def _whole(part: str) -> str:
     return part.partition("[")[0]
 
 
-def _guarded(changes: Changes) -> Changes:
+def _guarded(changes: Changes, program: Program) -> Changes:
     """The changes, with each new number passed through the bench's check on its size."""
 
     def guard(change: Callable[[Node], Any], node: Node) -> Any:
@@ -207,7 +207,9 @@ def _guarded(changes: Changes) -> Changes:
         is_number = isinstance(new, ast.BinOp | ast.Name | ast.Constant) and not is_stored_into
         return ast.Call(named("_modest"), [new], []) if is_number else new
 
-    return {node: partial(guard, change) for node, change in changes.items()}
+    around = (above for node in changes for above in program.ancestors(node))
+    results: Changes = {node: lambda new: new for node in around if isinstance(node, ast.BinOp)}
+    return {node: partial(guard, change) for node, change in {**results, **changes}.items()}
 
 
 def _repeated(edits: Sequence[Edit], program: Program) -> Iterator[Edit]:
