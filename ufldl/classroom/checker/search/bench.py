@@ -148,8 +148,9 @@ class Bench:
             if event == "return":
                 self._held += frame.f_locals.values()
             elif event == "line":
-                self._reached.add(frame.f_lineno)
-                if frame.f_lineno <= last:  # round a loop, where a value can double each time
+                # Before each new line, and each time round a loop, where a value can double.
+                if frame.f_lineno <= last or frame.f_lineno not in self._reached:
+                    self._reached.add(frame.f_lineno)
                     self._lines += 2
                     self._largest = max(self._largest, 0, *map(_bytes, frame.f_locals.values()))
                     if self._lines > most_lines or self._largest > most_bytes:
