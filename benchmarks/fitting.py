@@ -25,7 +25,8 @@ def run() -> Iterator[Row]:
     problem = Problem(clothes.X, clothes.y, 3e-4)
     yield compare("softmax.fit, Fashion-MNIST, decay 3e-4", problem, 6, NEWTON, once=True)
     problem = Problem(digits.X, digits.y, 1e-6)
-    yield compare("softmax.fit, MNIST, decay 1e-6", problem, 4, NEWTON, once=True)
+    # scikit-learn's newton-cg takes over 1.5 times as long as PyTorch: too long to repeat.
+    yield compare("softmax.fit, MNIST, decay 1e-6", problem, 4, solvers=[], once=True)
     problem = random_problem(m=50_000, n=200, K=100)
     yield compare("softmax.fit, random, 50,000 by 200, 100 classes", problem, 2.5)
     problem, solvers = Problem(digits.X, digits.y % 2, 1e-4), ["newton-cholesky", *SOLVERS]
@@ -41,7 +42,7 @@ def compare(work, problem, target, solvers=SOLVERS, repeats=3, once=False):
     pytorch, pytorch_seconds = best_pytorch(problem)
     peers = best_scikit_learn(problem, solvers, pytorch_seconds)  # which also warms it up
     note = f"we end {gap:.0e} above the minimum"
-    if not peers:
+    if solvers and not peers:
         note += "; scikit-learn was stopped at 1.5 times PyTorch's time"
     if once:
         seconds = race({"ufldl": problem.fit}, 3, False) | race(peers, 1, False)
