@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose
 
 from tests.optimize.problems import altered, bowl, classification, rosenbrock
 from ufldl import check_gradient, data, minimize
+from ufldl.models import rica
 from ufldl.models.activations import RELU
 from ufldl.models.mlp import initial_parameters, mlp_cost
 from ufldl.models.softmax import softmax_cost
@@ -72,9 +73,9 @@ def test_passes_a_gradient_that_is_a_view_of_theta():
 @pytest.mark.parametrize("culprit", [7, 123_456, 199_999])
 def test_finds_one_wrong_entry_in_200_000(culprit):
     def objective(theta):
-        gradient = np.cos(theta)
+        gradient = 1 - theta * theta / 2
         gradient[culprit] *= 1.001
-        return np.sin(theta).sum(), gradient
+        return theta @ (1 - theta * theta / 6), gradient
 
     report = check_gradient(objective, np.random.default_rng(0).uniform(-1, 1, 200_000))
     assert f"confined to theta[{culprit}]" in report.message
@@ -157,3 +158,10 @@ def test_the_point_nearby_stays_where_the_cost_is_defined():
         return np.sum(np.log(p) + np.log(1 - p)), 1 / p - 1 / (1 - p)
 
     assert check_gradient(entropy, [0.98, 0.98, 0.98, 0.98, 0.3]).ok
+
+
+@pytest.mark.parametrize("seed", range(100, 112))
+def test_passes_ricas_fast_objective(seed):
+    rng = np.random.default_rng(seed)
+    objective = rica.fast_objective(rng.normal(size=(300, 6)).astype(np.float32), 0.1, 0.01)
+    assert check_gradient(objective, 0.4 * rng.normal(size=(4, 6))).ok

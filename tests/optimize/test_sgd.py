@@ -220,6 +220,7 @@ def test_float32_parameters_are_never_widened(optimiser):
     ("optimiser", "scale", "rate", "words"),
     [
         (sgd, 255, 0.1, "blew up.*learned nothing.*inputs reach 255"),
+        (sgd, 255, 0.01, "blew up.*inputs reach 255"),
         (sgd, 1, 1e-6, "next to nothing.*too small"),
         (adam, 1, 1e-8, "next to nothing"),
         (sgd, 1, 0.1, "Finished"),
@@ -234,3 +235,10 @@ def test_the_message_says_whether_a_network_learned(sample, optimiser, scale, ra
     assert re.search(words, result.message), result.message
     accuracy = np.mean(forward(result.theta, X, RELU)[-1].argmax(axis=1) == y)
     assert (accuracy > 0.4) == (words == "Finished")
+
+
+def test_one_hard_example_is_not_a_blow_up():
+    outlying = np.append(100, y[1:]) + np.random.default_rng(1).normal(0, 5, len(y))
+    result = sgd(linear_cost, ZERO, X, outlying, learning_rate=0.003, batch_size=1)
+    assert result.history.max() > 100 * result.history[0]
+    assert "Finished" in result.message

@@ -80,13 +80,13 @@ class _Ruler:
         """How much the cost jitters. It is far above rounding if the work is done in float32."""
         x, rng = self.point.x, np.random.default_rng(0)
         jitters = []
-        for step in 1e-6, 3e-6, 1e-5:
+        for step in 1e-6, 5e-6, 2e-5:
             move = step * (np.abs(x) + 0.01) * rng.standard_normal(x.size)
             costs = [self.function(x + i * move).cost for i in range(1, 9)]
             jitters.append(np.abs(np.diff(costs, 4)).max() / 4)  # which no smooth curve survives
         # A short float's steps can be too coarse for such small moves to show them.
         short = float(np.finfo(np.float32).eps) * all(c == float(np.float32(c)) for c in costs)
-        return float(np.nanmax([self.rounding, np.median(jitters), short * abs(self.point.cost)]))
+        return float(np.nanmax([self.rounding, *jitters, short * abs(self.point.cost)]))
 
     def entry(self, position: int) -> Entry:
         direction = np.zeros_like(self.gradient)
@@ -112,7 +112,9 @@ class _Ruler:
         slopes = np.array([readings[step] for step in steps])
         # A reading is as doubtful as its disagreement with the steps on either side.
         gaps = np.pad(np.abs(np.diff(slopes)), 1, mode="edge")
-        doubt = 3 * (np.maximum(gaps[:-1], gaps[1:]) + self.noise / steps)
+        # The longest step has only the one before it as a witness, so it is no surer than that.
+        jitter = self.noise / np.minimum(steps, steps[-2])
+        doubt = 3 * (np.maximum(gaps[:-1], gaps[1:]) + jitter)
         best = int(np.argmin(doubt))
         agrees = abs(slopes[best] - claimed) <= tolerance + doubt[best] < np.inf
         return _Slope(float(slopes[best]), steps[best], bool(agrees), float(doubt[best]))

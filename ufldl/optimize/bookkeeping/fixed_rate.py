@@ -23,6 +23,7 @@ class FixedRateRun(Run):
 
     def take(self, algorithm: Algorithm, rate: float) -> Result:
         self.rate, self.noisy = rate, False
+        self.peak: tuple[float, tuple[Any, ...]] = self.first.cost, ()
         self.start = self.function.bundle(self.function.unflatten(self.first.x))
         return self.result(self.drive(lambda: judge(self, self._walk(algorithm), TOLERANCE)))
 
@@ -53,6 +54,8 @@ class FixedRateRun(Run):
                     "Look for NaN or infinity in the data.",
                 )
             )
+        if point.cost > self.peak[0]:
+            self.peak = point.cost, batch
         if theta is not self.start:  # which is already on record
             # The lowest cost of all would only mark the easiest batch.
             if point.cost < (self.first if self.noisy else self.best).cost:
@@ -83,9 +86,11 @@ class FixedRateRun(Run):
 
     def _failure(self) -> Stop | None:
         """A run can end lower than it began and still be useless, as when every unit has died."""
-        peak, end, idle = max(self.history), self.current.cost, self._cost_without_weights()
-        useless = end > idle - 0.02 * abs(idle)
-        if peak > (10 if useless else 100) * np.fmax(abs(self.first.cost), abs(idle)):
+        (peak, batch), end, idle = self.peak, self.current.cost, self._cost_without_weights()
+        useless, poor = end > idle - 0.02 * abs(idle), end > idle - 0.5 * abs(idle)
+        usual = np.nanmax(np.abs([self.first.cost, idle]))
+        # Some batches are just hard, so the peak must also dwarf that batch's cost at the start.
+        if peak > (10 if poor else 100) * usual and peak > 10 * self._visit(self.start, batch).cost:
             outcome = ", and the model learned nothing" * useless
             return self._diverged(f"The cost blew up to {peak:.2g} on the way{outcome}")
         if useless and self.noisy:
@@ -95,6 +100,8 @@ class FixedRateRun(Run):
                 f"it is {idle:.3g}. The learning rate {self.rate:g} may be far too small or too "
                 f"large, or the epochs too few.{self._on_the_inputs()}",
             )
+        if poor and self.noisy and (advice := self._on_the_inputs()):
+            return Stop(Reason.LIMIT, f"Finished every epoch, but the cost is still high.{advice}")
         return None
 
     def _cost_without_weights(self) -> float:
@@ -116,7 +123,7 @@ class FixedRateRun(Run):
             )
         if self.noisy and np.array_equal(self.current.flattened().x, self.first.x):
             return Stop(Reason.FAULT, "No step moved theta. Is the gradient all zeros, or a stub?")
-        if (self.noisy or max(self.history) > self.first.cost) and (failure := self._failure()):
+        if (self.noisy or (self.peak[0] > self.first.cost)) and (failure := self._failure()):
             return failure
         if level:
             return Stop(Reason.LEVEL, "The gradient is zero, to tolerance.")
