@@ -52,8 +52,9 @@ class Saveable:
         if sum(array.nbytes for array in writer.arrays.values()) > MOST_BYTES:
             raise ValueError(f"A saved model holds at most {MOST_BYTES / 1e9:g} GB.")
         require_room_for_model(path)
+        writer.arrays[ACCOUNT] = np.bytes_(account)
         with writing_whole(path) as stream:
-            np.savez(stream, **writer.arrays | {ACCOUNT: np.bytes_(account)})
+            np.savez(stream, **writer.arrays)
 
 
 class Unpacks(Saveable):
