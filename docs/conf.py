@@ -9,7 +9,7 @@ sys.path.insert(0, str(Path(__file__).parent))
 project = html_title = "ufldl"
 copyright = "the ufldl contributors"
 extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.viewcode", "sphinxcontrib.katex"]
-extensions += ["book.figures", "book.install", "book.reference", "book.search"]
+extensions += ["book.exercises", "book.figures", "book.install", "book.reference", "book.search"]
 
 # The source folder is the repository, so that links which work on GitHub also work here.
 root_doc = "README"

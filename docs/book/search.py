@@ -1,4 +1,4 @@
-"""Makes the search find American spellings, and Chinese words inside longer terms."""
+"""Makes the search find -ise and -ize alike, and Chinese words inside longer terms."""
 
 import re
 from itertools import combinations
@@ -6,13 +6,13 @@ from itertools import combinations
 from sphinx.search.en import SearchEnglish
 
 CHINESE = re.compile(r"[\u4e00-\u9fff]+")
-BRITISH_S = re.compile(r"(?<=\w{3}i)s(?=(ation|e|ed|er|ing)s?$)")
+S_OR_Z = re.compile(r"(?<=\w{3}i)[sz](?=(ation|e|ed|er|ing)s?$)")
 
 
 class Search(SearchEnglish):
     def split(self, text):
         words = super().split(text)
-        words += [BRITISH_S.sub("z", word) for word in words]
+        words += [S_OR_Z.sub(letter, word) for word in words for letter in "sz"]
         for run in CHINESE.findall(text):  # no spaces show where one word ends
             words += [run[start:end] for start, end in combinations(range(len(run) + 1), 2)]
         return words
