@@ -20,19 +20,19 @@ LESSON = "18_networks_from_layers"
 
 
 def swish(inputs: Parameters, delta: Array, *, c: float = 1.0) -> float:
-    """Unit j turns its input x into {c} x sigmoid(a[j] x)."""
+    """Unit j turns its input x into {c} * x * sigmoid(a[j] * x)."""
     X, a = inputs["X"], inputs["a"]
     return np.sum(delta * c * X * sigmoid(a * X))
 
 
 def snake(inputs: Parameters, delta: Array, *, c: float = 1.0) -> float:
-    """Unit j turns its input x into x + {c} sin(a[j] x)^2."""
+    """Unit j turns its input x into x + {c} * sin(a[j] * x)^2."""
     X, a = inputs["X"], inputs["a"]
     return np.sum(delta * (X + c * np.sin(a * X) ** 2))
 
 
 def soft_corner(inputs: Parameters, delta: Array, *, c: float = 1.0) -> float:
-    """Unit j turns its input x into (x + sqrt(x^2 + {c} exp(a[j]))) / 2."""
+    """Unit j turns its input x into (x + sqrt(x^2 + {c} * exp(a[j]))) / 2."""
     X, a = inputs["X"], inputs["a"]
     return np.sum(delta * (X + np.sqrt(X**2 + c * np.exp(a))) / 2)
 
