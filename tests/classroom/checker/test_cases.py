@@ -2,6 +2,7 @@
 
 import json
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -82,3 +83,13 @@ def test_a_cost_of_one_entry_passes_as_it_does_in_the_optimisers():
         return np.array([error @ error / (2 * len(y))]), X.T @ error / len(y)
 
     assert check(linear_cost)
+
+
+def test_the_fault_of_a_debugging_exercise_is_not_given_away():
+    def faulty(z):
+        return 1 / 1 + np.exp(-z)
+
+    exercise = replace(find_exercise("sigmoid"), starter=faulty)
+    untouched = check(written("def sigmoid(z): return 1 / 1 + np.exp(-z)"), exercise)
+    assert (untouched.mistake, untouched.lines, untouched.repair) == ("not-repaired", [], "")
+    assert check(written("def sigmoid(z): return 1 / (1 - np.exp(-z))"), exercise).mistake == "sign"

@@ -97,7 +97,11 @@ class AnswerKey:
     @cached_property
     def fresh_cases(self) -> list[Case]:
         """More ordinary cases, on which a repair must hold too."""
-        return [self._case(self._exercise.inputs, (self._seed, i), SIZES[i % 2]) for i in range(6)]
+        # A single number, such as a count, is often right by chance.
+        count = 24 if np.isscalar(self.cases[0].answer) else 6
+        return [
+            self._case(self._exercise.inputs, (self._seed, i), SIZES[i % 2]) for i in range(count)
+        ]
 
     @cached_property
     def small_cases(self) -> list[Case]:
@@ -120,6 +124,15 @@ class AnswerKey:
             with quietly():
                 self._steps[case] = values_on_the_way(partial(deepcopy(case.call).to, work))
         return self._steps[case]
+
+    @cached_property
+    def starter_results(self) -> dict[Case, Any]:
+        """What the faulty code of a debugging exercise returns. Other exercises have none."""
+        starter, results = self._exercise.starter, {}
+        for case in self.cases:
+            with suppress(Exception), quietly():
+                results |= {case: deepcopy(case.call).to(starter)} if starter else {}
+        return results
 
     @cached_property
     def imitations(self) -> list[Imitation]:

@@ -37,7 +37,8 @@ def shortcut_taken(function: Function, calls: Sequence[BoundArguments], name: st
 
 def _watch(function: Function, call: BoundArguments) -> tuple[set[str], list[Any]]:
     """The modules whose code runs, and each array that a variable holds at some time."""
-    modules, values = set(), {}
+    modules: set[str] = set()
+    values: dict[object, Any] = {}
 
     def look(frame: FrameType, event: str, argument: Any) -> Any:
         modules.add(frame.f_globals.get("__name__", ""))

@@ -13,7 +13,7 @@ from ufldl.classroom.checker.attempt import quietly
 from ufldl.classroom.checker.cases import SIZES, AnswerKey, Case
 from ufldl.classroom.checker.describing import describe_error, own_frames
 from ufldl.classroom.checker.diagnosis import Finding
-from ufldl.classroom.checker.recognising import recognise
+from ufldl.classroom.checker.recognising import is_still_the_starter, recognise
 from ufldl.classroom.checker.results import agree
 from ufldl.classroom.checker.search import errors, locating
 from ufldl.classroom.checker.search.bench import Bench, is_real
@@ -29,6 +29,11 @@ def inquire(function: Function, key: AnswerKey, finding: Finding, search: bool) 
     """All that can be said of a finding. Without `search`, the source is not looked at."""
     if finding.mistake in ("uses-reference", "not-implemented", "not-derived"):
         return Account(finding.mistake, [Fault(finding.cause)])
+    if is_still_the_starter(finding.trials):
+        cause = (
+            "That is the fault that it came with. Finding it is the exercise, so no line is marked."
+        )
+        return Account("not-repaired", [Fault(cause)])
     account = _from_results(function, finding)
     if search:
         try:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from itertools import combinations
 
 from ufldl.classroom.checker.attempt import attempt
-from ufldl.classroom.checker.cases import Imitation
+from ufldl.classroom.checker.cases import Case, Imitation
 from ufldl.classroom.checker.results import Parts, agree
-from ufldl.classroom.checker.trial import Trial
+from ufldl.classroom.checker.trial import Trial, is_right
 from ufldl.classroom.exercise import Function
 
 
@@ -49,3 +49,14 @@ def recognise(function: Function, trials: Sequence[Trial]) -> Sequence[Imitation
         elif given < parts and any(imitation is other for other, _ in spoils):
             return [imitation]
     return []
+
+
+def is_still_the_starter(trials: Sequence[Trial]) -> bool:
+    """Whether the results are those of the faulty code that the learner was given to repair."""
+    for trial in trials:
+        if trial.case not in trial.key.starter_results:
+            return False
+        faulty = Case(trial.case.call, trial.key.starter_results[trial.case], trial.case.m)
+        if not is_right(trial.key, faulty, trial.outcome.result):
+            return False
+    return bool(trials)

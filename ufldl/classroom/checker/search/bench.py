@@ -183,7 +183,7 @@ def is_large(value: Any) -> bool:
 
 def likeness(value: Any) -> object:
     """What stays the same when an array is rearranged or scaled, or a number's sign is changed."""
-    sizes = np.abs(value).ravel()
+    sizes = np.abs(np.asarray(value)).ravel()
     total = sizes.sum()
     return sizes.size, f"{total * total / sizes.dot(sizes) if sizes.size > 1 else total:.7g}"
 
@@ -194,6 +194,6 @@ def _bytes(value: Any) -> int:
 
 def _modest(value: Any) -> Any:
     """Stops an edit that makes a large whole number, which could become the size of an array."""
-    if isinstance(value, int | np.integer) and abs(value) > 2000:
+    if isinstance(value, int | np.integer) and abs(int(value)) > 2000:
         raise LineLimitReached
     return value

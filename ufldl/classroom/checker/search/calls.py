@@ -172,8 +172,8 @@ def other_functions(run: Run) -> Iterator[Edit]:
         elif isinstance(node, ast.Attribute) and node is run.failure:
             yield from _other_attributes(node, run)
         elif getattr(run.value(node), "__module__", "") in ("math", "builtins"):
-            own = {"max": ["maximum", "max"], "min": ["minimum", "min"], "len": ["size"]}
-            for other in own.get(name, [name] if hasattr(np, name) else []):
+            numpys = {"max": ["maximum", "max"], "min": ["minimum", "min"], "len": ["size"]}
+            for other in numpys.get(name, [name] if hasattr(np, name) else []):
                 cost = 0.5 if run.trial.outcome.raised and name != "len" else 1.8
                 yield _edit(ONE_NUMBER, cost, node, _numpy(other), "np")
         if isinstance(node, ast.Attribute) or is_bare:
@@ -381,6 +381,8 @@ def _operands(node: Node, run: Run) -> list[Node]:
             return [left, right]
         case ast.UnaryOp(_, operand) | ast.Attribute(operand, "T"):
             return [operand]
+        case ast.Call(ast.Name("len")):
+            return []  # whatever is moved inside it is lost
         case ast.Call() if subject := _subject(node, run):
             return [subject]
     return []

@@ -160,7 +160,7 @@ class Run:
 
     def is_right(self, node: Node) -> bool:
         """Whether the reference has this value too, or this is a row or an entry of one of its."""
-        values = [self.first.get(node), self.last.get(node)]
+        values: list[Any] = [self.first.get(node), self.last.get(node)]
         if isinstance(values[0], tuple | dict):
             values = list(values[0].values() if isinstance(values[0], dict) else values[0])
         return all(is_real(v) and self._is_a_step(np.squeeze(v), self.counts[node]) for v in values)
@@ -194,9 +194,10 @@ def stored_by(statement: Node) -> list[Node]:
 
 
 def _parts(node: Node) -> list[Node]:
-    inside = node.elts if isinstance(node, ast.Tuple) else getattr(node, "values", None)
-    is_container = isinstance(node, ast.Tuple | ast.Dict) and inside
-    return [part for item in inside for part in _parts(item)] if is_container else [node]
+    match node:
+        case ast.Tuple(inside) | ast.Dict(_, inside):
+            return [part for item in inside for part in _parts(item)]
+    return [node]
 
 
 def _holds_floats(value: Any) -> bool:

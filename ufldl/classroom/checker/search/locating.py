@@ -3,6 +3,8 @@
 import ast
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -140,9 +142,13 @@ def _can_be_mended(node: Node, run: Run) -> bool:
         (f * step).tobytes(): f * step for f in (1, m, 1 / m, -1) for step in fitting[-12:]
     }
     return any(
-        run.influence[node] <= right_parts(run.with_value(node, lambda _, new=new: new.copy()))
+        run.influence[node] <= right_parts(run.with_value(node, partial(_instead, new)))
         for new in candidates.values()
     )
+
+
+def _instead(new: Any, old: Any) -> Any:
+    return new.copy()
 
 
 def _write_into_arguments(run: Run) -> Place | None:

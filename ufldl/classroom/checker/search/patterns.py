@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from importlib.resources import files
 from itertools import product
-from types import CodeType, FunctionType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -84,7 +84,7 @@ class Rule:
         is_anywhere = self.wrong in ("X", "R", "M", "T", "I")
         for node in run.reached if self.wrong in FITS else run.by_type[type(pattern)]:
             found: dict[str, Node] = {}
-            if not _match(pattern, node, found, run):
+            if not _match(pattern, node, found, run) or (self.wrong == "I" and _is_literal(node)):
                 continue
             cost = self.cost + (_obscurity(node, run) if is_anywhere else 0)
             if cost > self.cost + (0.3 if len(self._free) > 1 else 1.3):
@@ -135,6 +135,10 @@ class Rule:
             return -STEP_BONUS
         shapes_are_right = all(a.shape == trial.expected[n].shape for n, a in trial.actual.items())
         return 0 if same_shape == shapes_are_right else 1.5 if self._free else 0.8
+
+
+def _is_literal(node: Node) -> bool:
+    return isinstance(getattr(node, "operand", node), ast.Constant)
 
 
 def _is_learners(value: Any) -> bool:
@@ -193,7 +197,7 @@ def _filled(template: Any, pieces: Mapping[str, Any]) -> Any:
             return (
                 named(piece)
                 if piece.isidentifier()
-                else _filled(ast.parse(piece).body[0].value, {})
+                else _filled(ast.parse(piece, mode="eval").body, {})
             )
         if type(getattr(piece, "ctx", template.ctx)) is type(template.ctx):
             return piece
@@ -224,7 +228,7 @@ def _at_hand(letter: str, node: Node, run: Run) -> list[tuple[str, Any]]:
             f"{name}.{member}": value
             for name, holder in scope.items()
             for member, value in getattr(holder, "__dict__", {}).items()
-            if callable(value) and not callable(holder)
+            if callable(value) and not callable(holder) and not isinstance(holder, ModuleType)
         }
         helpers = {name: v for name, v in (used | scope).items() if isinstance(v, FunctionType)}
         return list((helpers | members).items())

@@ -134,7 +134,7 @@ class Program:
 
 def altered(node: Node, **fields: Any) -> Node:
     """A node like this one, at the same place in the source, but for these fields."""
-    new = type(node).__new__(type(node))
+    new = ast.AST.__new__(type(node))
     vars(new).update(vars(node), **fields)
     return new
 

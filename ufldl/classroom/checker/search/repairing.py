@@ -129,7 +129,8 @@ class Search:
         heapq.heappush(self._queue, (cost, next(self._order), work))
 
     def _expand(self, state: State, _: float) -> None:
-        for least, source in (*SOURCES, *((rule.least_cost, rule) for rule in rules())):
+        sources: list[tuple[float, Source]] = [(rule.least_cost, rule) for rule in rules()]
+        for least, source in SOURCES + sources:
             self._push(state.cost + least - 0.2, partial(self._draw, state, source))
 
     def _draw(self, state: State, source: Source, _: float) -> None:
@@ -215,18 +216,17 @@ def _guarded(changes: Changes, program: Program) -> Changes:
 def _repeated(edits: Sequence[Edit], program: Program) -> Iterator[Edit]:
     """One edit made in all the places that are alike, as for the rows and again for the columns."""
     groups = defaultdict(list)
+    texts: dict[Node, str] = {}
     for edit in edits:
         if len(edits) > 1 and edit.likeness and edit.cost <= 3:
             node, parent = edit.node, program.parents[edit.node]
             statement = program.statement(node)
             form = type(node), type(parent), type(getattr(parent, "op", None))
             role = [child is node for child in ast.iter_child_nodes(parent)]
-            text = node.id if isinstance(node, ast.Name) else getattr(node, "attr", None)
-            text = node.value if isinstance(node, ast.Constant) else text
+            text = texts.get(node) or texts.setdefault(node, ast.unparse(node))
             for place in (statement, None):
                 groups[edit.likeness, place, form, *role].append(edit)
-                if text is not None:
-                    groups[edit.likeness, place, text].append(edit)
+                groups[edit.likeness, place, text].append(edit)
             if edit.cost <= 1:
                 groups[edit.likeness, None].append(edit)
             if isinstance(parent, ast.Tuple | ast.BinOp | ast.Call):

@@ -232,8 +232,6 @@ def _updates(loop: Node, block: Sequence[Node], run: Run) -> Iterator[Edit]:
                 if source and _writes(source, loop) and is_quantity(after[source]):
                     yield _add(NOT_UPDATED, 3.4, loop, f"{name} = {source}", block[-1], name)
     for line in block:
-        for branch in [line] if isinstance(line, ast.If) else []:  # as when keeping the best so far
-            sides = [n for n in getattr(branch.test, "comparators", []) if isinstance(n, ast.Name)]
-            for side in sides:
-                code = f"{side.id} = {ast.unparse(branch.test.left)}"
-                yield _add(NOT_UPDATED, 2.2, branch, code, branch.body[-1], side.id)
+        match line:  # as when keeping the best so far
+            case ast.If(ast.Compare(left, _, [ast.Name(best)]), body):
+                yield _add(NOT_UPDATED, 2.2, line, f"{best} = {ast.unparse(left)}", body[-1], best)
