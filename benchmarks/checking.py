@@ -1,4 +1,4 @@
-"""How long `ufldl.check` takes to answer. The aim is under a second for every exercise."""
+"""How long `ufldl.check` takes to answer."""
 
 import inspect
 import subprocess
@@ -9,9 +9,11 @@ from functools import partial
 from types import FunctionType
 from typing import Any
 
+import numpy as np
+
 from benchmarks.harness import Row, race
 from ufldl import check
-from ufldl.arrays import map_arrays
+from ufldl.arrays import Array
 from ufldl.classroom.exercise import Exercise
 from ufldl.classroom.registry import all_exercises
 
@@ -21,16 +23,19 @@ FIRST_CHECK = "import numpy, ufldl; ufldl.check(lambda z: 1 / (1 + numpy.exp(-z)
 def run() -> Iterator[Row]:
     # The Stanford references are adaptors around native ones, so a copy is not a learner's answer.
     exercises = [e for e in all_exercises().values() if e.lesson]
-    for work, answer, secret in (
-        ("a right answer", right_answer, None),
-        ("a right answer, with secret inputs", right_answer, "secret"),
-        ("a wrong answer that fits no known mistake", wrong_answer, None),
+    exercises = [e for e in exercises if not hasattr(e.reference, "seal")]  # they have no solution
+    for work, secret in (
+        ("a right answer", None),
+        ("a right answer, with secret inputs", "secret"),
     ):
-        checks = {e.name: partial(check, answer(e), e.name, secret=secret) for e in exercises}
+        checks = {e.name: partial(check, right_answer(e), e.name, secret=secret) for e in exercises}
         slowest = max(checks, key=lambda name: seconds_for(checks[name]))
-        assert checks[slowest]().passed == (answer is right_answer)
+        assert checks[slowest]().passed
         note = f"slowest of {len(checks)} exercises: {slowest}"
         yield Row(f"check {work}", race({"ufldl": checks[slowest]}), note=note)
+    for work, answer in (("a slip", with_a_slip), ("a wrong idea", with_a_wrong_idea)):
+        wrong = partial(check, answer, "linear_cost")
+        yield Row(f"check {work}", race({"ufldl": wrong}), note=f"found: {wrong().mistake}")
     start = partial(subprocess.run, [sys.executable, "-c", FIRST_CHECK], check=True)
     yield Row("start Python, import ufldl and check once", race({"ufldl": start}))
 
@@ -50,13 +55,12 @@ def right_answer(exercise: Exercise) -> Callable[..., Any]:
     return copy
 
 
-def wrong_answer(exercise: Exercise) -> Callable[..., Any]:
-    """The slowest kind to diagnose: every mistake, and every pair, is tried in vain."""
-    right = right_answer(exercise)
+def with_a_slip(theta: Array, X: Array, y: Array) -> tuple[float, Array]:
+    residual = X @ theta - y
+    return 1 / 2 * len(y) * np.sum(residual**2), X.T @ residual / len(y)
 
-    def spoil(result: Any) -> Any:
-        if isinstance(result, tuple | list):
-            return [spoil(part) for part in result]
-        return map_arrays(lambda array: array + 0.123, result)
 
-    return lambda *args, **kwargs: spoil(right(*args, **kwargs))
+def with_a_wrong_idea(theta: Array, X: Array, y: Array) -> tuple[float, Array]:
+    """The slowest kind: no edit repairs it, so the search uses its whole budget."""
+    residual = X @ theta - y
+    return np.mean(residual**2) / 2, np.full(len(theta), np.mean(residual))

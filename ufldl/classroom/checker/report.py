@@ -1,5 +1,6 @@
 """What `check` hands back, as text and as HTML."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
@@ -7,14 +8,22 @@ from html import escape
 
 @dataclass(frozen=True, repr=False)
 class Report:
-    """The verdict on one function. It is true if the function passed."""
+    """The verdict on one function. It is true if the function passed.
+
+    name: the exercise's.
+    mistake: the id of what is wrong, or None.
+    message: the diagnosis, as plain text.
+    hints: from the gentlest to the most explicit.
+    lines: up to three at fault, numbered as a traceback would number them.
+    repair: the exact edit, if one was found. It is also the last of the hints.
+    """
 
     name: str
     mistake: str | None
     message: str
     hints: Sequence[str] = ()
-    lines: Sequence[int] = ()  # up to three at fault, numbered as a traceback would number them
-    repair: str = ""  # the exact edit, if one was found; it is also the last of the hints
+    lines: Sequence[int] = ()
+    repair: str = ""
 
     @property
     def passed(self) -> bool:
@@ -33,12 +42,14 @@ class Report:
             colour, verdict = "#0072B2", "Your turn"
         else:
             colour = "#D55E00"
-            verdict = "Not yet" if self.mistake == "unknown" else f"Not yet: {self.mistake}"
+            verdict = (
+                "Not yet" if self.mistake in ("unknown", "astray") else f"Not yet: {self.mistake}"
+            )
         # Indented paragraphs hold code or arrays, whose columns must line up.
         paragraphs = "".join(
             f'<pre style="margin:.4em 0;overflow-x:auto;white-space:pre">{escape(text)}</pre>'
             if text.startswith(" ")
-            else f'<div style="margin:.4em 0;white-space:pre-wrap">{escape(text)}</div>'
+            else f'<div style="margin:.4em 0;white-space:pre-wrap">{_with_code(text)}</div>'
             for text in self.message.split("\n\n")
         )
         hints = "".join(
@@ -50,3 +61,8 @@ class Report:
             f'<div class="tex2jax_ignore mathjax_ignore" style="border-left:4px solid {colour};'
             f'padding:.3em .8em"><strong>{escape(verdict)}</strong>{paragraphs}{hints}</div>'
         )
+
+
+def _with_code(text: str) -> str:
+    """Prose as HTML, with what stands between backquotes set as code."""
+    return re.sub("`([^`\n]+)`", r"<code>\1</code>", escape(text))

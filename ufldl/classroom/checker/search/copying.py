@@ -45,7 +45,9 @@ class Inert:
 
 
 INERT = Inert()
-_BUILTINS = vars(builtins) | dict.fromkeys(["open", "print", "input", "display"], INERT)
+_BUILTINS = vars(builtins) | dict.fromkeys(
+    ["open", "print", "input", "display", "breakpoint"], INERT
+)
 
 
 class Copier:

@@ -41,8 +41,11 @@ class Edit:
 
     @property
     def cause(self) -> str:
-        names = {"it": self.node, **self.names}
-        return self.slip.cause.format_map({key: brief(value) for key, value in names.items()})
+        words = {key: brief(value) for key, value in {"it": self.node, **self.names}.items()}
+        if words["it"].endswith("...`"):
+            words["it"] = "the marked code"
+        cause = self.slip.cause.format_map(words)
+        return cause[0].upper() + cause[1:] if cause.startswith("the ") else cause
 
 
 def brief(code: Any) -> str:
