@@ -24,6 +24,9 @@ from ufldl.classroom.checker.search.repairing import Repair, Search, Step
 from ufldl.classroom.checker.trial import Trial
 from ufldl.classroom.exercise import Function
 
+UNNAMED = ("unknown", "wrong-idea")
+"""Ids that give way to any that says more."""
+
 
 def inquire(function: Function, key: AnswerKey, finding: Finding, search: bool) -> Account:
     """All that can be said of a finding. Without `search`, the source is not looked at."""
@@ -61,8 +64,10 @@ def _from_results(function: Function, finding: Finding) -> Account:
     if not failed.case.edge and (known := recognise(function, finding.trials)):
         both = ["Two mistakes together would give exactly this."] * (len(known) - 1)
         cause = " ".join([*both, *(imitation.cause for imitation in known)])
-        mistake = next((imitation.id for imitation in known if imitation.id != "unknown"), mistake)
-    is_open = mistake in ("unknown", "wrong-idea")
+        mistake = next(
+            (imitation.id for imitation in known if imitation.id not in UNNAMED), mistake
+        )
+    is_open = mistake in UNNAMED
     account = Account(mistake, [Fault(cause)], evidence=failed if is_open else None)
     if failed.outcome.raised:
         frames = own_frames(failed.outcome.error)
@@ -82,7 +87,7 @@ class Inquiry:
         self.failed = _first_failure(finding)
         self.bench = Bench(key, self.failed.case if self.failed else key.cases[0])
         self.account = replace(so_far, faults=[], others=[], remarks=[], edits=[])
-        self.is_unnamed = so_far.mistake in ("unknown", "wrong-idea")
+        self.is_unnamed = so_far.mistake in UNNAMED
         # What is known from the results, as against said of any such exception or change.
         is_general = so_far.mistake in ("raises", "mutates-input") and not self.bench.case.edge
         self.known = "" if is_general else so_far.faults[0].cause
@@ -135,7 +140,7 @@ class Inquiry:
                 trials = [self.bench.trial(alone, case) for case in self.key.cases[: len(SIZES)]]
                 for imitation in recognise(alone, trials)[:1]:
                     known[number] = imitation.cause
-                    named += [imitation.id] * (imitation.id not in ("unknown", "wrong-idea"))
+                    named += [imitation.id] * (imitation.id not in UNNAMED)
         account.mistake = named[0] if named else steps[0].edit.slip.id
         for number, step in enumerate(steps):
             self._add_step(step, known.get(number, ""))
