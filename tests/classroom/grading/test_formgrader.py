@@ -33,7 +33,14 @@ def succeeds(reply):
 @confinable
 def test_autograde_and_generate_feedback_give_our_marks_and_our_page(instructor):
     copy = Copy(instructor.handout).answer("softmax_cost", memorised())
-    inbox = instructor.hand_in({"Amy Lee.ipynb": copy.bytes()})
+    inbox = instructor.hand_in(
+        {
+            "Amy Lee/a.ipynb": copy.bytes(),
+            "Amy Lee/b.ipynb": b"{",
+            "Amy Lee/c-1.py": b"",
+            "s2/a.pdf": b"%",
+        }
+    )
     instructor.run("grade", inbox)
     before, page = instructor.marks(), instructor.read("feedback", "Amy Lee")
     api = buttons(instructor)
@@ -41,9 +48,9 @@ def test_autograde_and_generate_feedback_give_our_marks_and_our_page(instructor)
     succeeds(api.generate_feedback(NAME))
     assert instructor.read("feedback", "Amy Lee") == page
     assert "softmax_cost: correct" not in instructor.read("autograded", "Amy Lee")
-    (listed,) = api.get_submissions(NAME)
+    listed = api.get_submission(NAME, "Amy Lee")
     assert (listed["last_name"], listed["first_name"], listed["score"]) == ("Lee", "Amy", 8)
-    assert "graded 0 new" in instructor.run("grade", inbox)
+    assert "graded 0 new or changed, of 2.\n  1 review" in instructor.run("grade", inbox)
     assert instructor.marks() == before
 
     instructor.mark_by_hand("Amy Lee", softmax_cost=1)

@@ -90,7 +90,8 @@ def grade_batch(path: Path, root: Path, options: Options) -> Iterator[str]:
                 yield f"{assignment.name}: graded {fresh} new or changed, of {len(batch.records)}."
                 if stale:
                     yield f"  A later upload still counts for {', '.join(stale)}."
-                yield from publish(batch.marks, batch.records, batch.students)
+                # All is written before anything is said, in case nobody is listening.
+                yield from list(publish(batch.marks, batch.records, batch.students))
             elif count := counts[assignment.name]:
                 yield f"{assignment.name}: {count} left alone. Add --assignment to grade them."
 

@@ -37,13 +37,11 @@ class Intake:
         time = self._time(upload, submission)
         # Graded alone, even a notebook that had been replaced can be made to count again.
         is_alone = self.origin.is_file() and self.origin.suffix.lower() != ".zip"
-        marks = (upload.attachment, is_alone and str(self.origin))
-        identity = (
-            submission.digest(marks, submission.notebook.file.time)
-            if submission
-            else digest(marks, doubts)
-        )
-        is_new = [identity] != record.uploads[-1:]
+        contents = submission.digest() if submission else digest(doubts)
+        sent = submission.notebook.file.time if submission else None
+        identity = f"{contents} {digest(sent, upload.attachment, is_alone and str(self.origin))}"
+        current = "".join(record.uploads[-1:])
+        is_new = not current.startswith(contents if self.in_place else identity)
         if is_new and not self.in_place and self._is_superseded(record, identity, submission, time):
             if record.uploads and identity not in record.uploads:
                 record.uploads.insert(0, identity)

@@ -87,6 +87,7 @@ class _Renderer(IPythonRenderer):
 def _mathml(latex: str, display: str) -> str:
     latex = re.sub(r"\\(begin|end)\{equation\*?\}", "", latex)
     try:
-        return convert(re.sub(r"\{(aligned|align)\}", "{align*}", latex), display=display)
+        mathml = convert(re.sub(r"\{(aligned|align)\}", "{align*}", latex), display=display)
     except Exception:  # its errors have no common class
         return f"<code>{escape(latex)}</code>"
+    return re.sub(r"<m[io]>[a-z]{2,}</m[io]>(?=<m[inf])", r'\g<0><mspace width=".17em"/>', mathml)
