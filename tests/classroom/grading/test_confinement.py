@@ -4,12 +4,13 @@ import re
 import socket
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 from click.testing import CliRunner
 
 from tests.classroom.grading.students import HEAD, Copy
-from ufldl.classroom.grading import confinement
+from ufldl.classroom.grading import confinement, nursery
 from ufldl.classroom.grading.course import Course
 from ufldl.classroom.grading.sandbox import Sandbox
 from ufldl.cli import main
@@ -132,6 +133,7 @@ def test_its_process_is_sent_no_seed_and_no_graded_result(instructor, monkeypatc
 
 
 def test_where_it_cannot_be_confined_grading_is_refused(instructor, monkeypatch):
+    monkeypatch.setattr(nursery, "sys", SimpleNamespace(**vars(sys) | {"platform": "darwin"}))
     monkeypatch.setattr(confinement, "obstacle", lambda *_: "that needs Linux")
     inbox = instructor.hand_in({"s1.ipynb": Copy(instructor.handout).bytes()})
     arguments = ["grade", str(inbox), "--course", str(instructor.course)]
@@ -139,6 +141,7 @@ def test_where_it_cannot_be_confined_grading_is_refused(instructor, monkeypatch)
     assert refusal.exit_code == 1 and not (instructor.course / "submitted").exists()
     assert all(words in refusal.output for words in ("docker run", str(inbox), "--unconfined"))
     assert CliRunner().invoke(main, [*arguments, "--unconfined"]).exit_code == 0
+    assert instructor.marks()["s1"]["total"] == "11"
 
 
 @confinable

@@ -102,12 +102,14 @@ submission_1:
 
 def test_the_last_copy_of_a_renamed_helper_takes_its_first_name(tmp_path):
     names = ["a.ipynb", "helpers-2.py", "helpers-10.py", "helpers.py", "data (1).csv", "d/x.txt"]
+    names += ["timestamp-1.txt"]  # which would say when it was handed in
     files = {f"s1/{name}": name.encode() for name in names} | {"s1/a.ipynb": NOTEBOOK}
     (tmp_path / "s1.zip").write_bytes(zipped(files))
     with open_download(tmp_path / "s1.zip") as found:
         work = read_work(found)
         beside = work.beside(work.notebooks[0])
-    assert beside["helpers.py"] == b"helpers-10.py" and {"data.csv", "d/x.txt"} < set(beside)
+        assert beside["helpers.py"].read() == b"helpers-10.py"
+    assert {"data.csv", "d/x.txt"} < set(beside) and "timestamp.txt" not in beside
 
 
 @given(st.text(), st.text())

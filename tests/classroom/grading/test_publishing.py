@@ -127,6 +127,14 @@ def test_moodle_with_a_due_date_and_a_second_assignment(instructor):
     grade(instructor, files)
     assert instructor.marks()["Bob Núñez"]["total"] == "2"
 
+    # Work handed in again after the deadline does not keep the time of the old worksheet.
+    files["Amy Lee_71_assignsubmission_file/hw.ipynb"] = work.add("1")
+    del files["Bob Núñez_72_assignsubmission_file/hw.ipynb"]
+    grade(instructor, files)
+    assert "fresh worksheet" in instructor.marks()["Amy Lee"]["notes"]
+    grade(instructor, files, sheets.MOODLE.replace("4:59 PM", "5:30 PM"))
+    assert instructor.marks()["Amy Lee"]["late"] == "0:30:00"
+
     instructor.run("assign", write_lesson(instructor.folder, small_lesson.cells(), "second"))
     work = Copy(instructor.course / "release/second/second.ipynb", solved=False)
     files = {"Amy Kim_81_assignsubmission_file/hw.ipynb": work}

@@ -1,7 +1,4 @@
-"""The files in a folder or a zip, as a learning platform hands it over.
-
-Nothing is unpacked: files are read into memory, so no path in a zip is ever written to.
-"""
+"""The files in a folder or a zip, as a learning platform hands it over."""
 
 import io
 import lzma
@@ -10,7 +7,7 @@ import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
@@ -90,8 +87,17 @@ def zipped(files: Mapping[str, bytes]) -> bytes:
     return buffer.getvalue()
 
 
+def unpack(files: Mapping[str, bytes], folder: Path) -> None:
+    """Write a student's files, but for any whose name leaves the folder or cannot be held here."""
+    for name, contents in files.items():
+        with suppress(OSError, ValueError):
+            if (path := (folder / name).resolve()).is_relative_to(folder.resolve()):
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(contents)
+
+
 def contents_of(folder: Path) -> dict[str, bytes]:
-    """The files of one of the instructor's own folders, by their paths inside it."""
+    """The files of a folder of the course, by their paths inside it."""
     paths = {path.relative_to(folder): path for path in sorted(folder.rglob("*")) if path.is_file()}
     return {
         k.as_posix(): path.read_bytes() for k, path in paths.items() if not _is_clutter(k.parts)

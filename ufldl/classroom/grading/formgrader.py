@@ -37,7 +37,8 @@ class HandoutExporter(NotebookExporter):
             withheld = stand_ins(Path(filename).parent, handout, own, [record(e) for e in own])
         for module, stand_in in withheld.items():
             path = assignment.path("release").with_name(f"{module}.py")
-            path.unlink(missing_ok=True)
+            for copy in path.parent.glob(f"{path.name}*"):  # an editor's backup too
+                copy.unlink()
             if stand_in:
                 write_whole(path, stand_in)
         assignment.remember_wording(handout)

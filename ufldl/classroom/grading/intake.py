@@ -8,7 +8,7 @@ from pathlib import Path
 from nbgrader.utils import parse_utc
 
 from ufldl.classroom.grading.course import Assignment
-from ufldl.classroom.grading.downloads import EARLIER, open_download, zipped
+from ufldl.classroom.grading.downloads import EARLIER, contents_of, open_download, unpack
 from ufldl.classroom.grading.platforms import Upload
 from ufldl.classroom.grading.records import Record
 from ufldl.classroom.grading.roster import Roster
@@ -37,7 +37,7 @@ class Intake:
         time = self._time(upload, submission)
         # Graded alone, even a notebook that had been replaced can be made to count again.
         is_alone = self.origin.is_file() and self.origin.suffix.lower() != ".zip"
-        contents = submission.digest() if submission else digest(doubts)
+        contents = submission.digest if submission else digest(doubts)
         sent = submission.notebook.file.time if submission else None
         identity = f"{contents} {digest(sent, upload.attachment, is_alone and str(self.origin))}"
         current = "".join(record.uploads[-1:])
@@ -52,6 +52,9 @@ class Intake:
                 doubts.append("The name of the file does not say whose it is.")
             if record.fingerprint and not submission:
                 doubts.append("The marks are of an earlier upload.")
+            is_dated = time and time == self.assignment.time_of(record.student)
+            if is_dated and upload.person.platform == "Moodle" and "zone" in self.assignment.memory:
+                doubts.append("It has changed, but its time has not. Give a fresh worksheet.")
             record.uploads = [*(old for old in record.uploads if old != identity), identity]
             record.origin, record.file_doubts = str(self.origin), doubts
             record.file = submission.notebook.file.name if submission else record.file
@@ -66,8 +69,8 @@ class Intake:
         copy = self.assignment.path("submitted", record.student)
         if submission and (is_new or not copy.exists()):
             _keep(copy, submission, self._receipts(upload))
-        has_time = copy.with_name(TIMESTAMP).exists()  # the instructor may have corrected it
-        if time and (not has_time or (is_new and submission and not self._receipts(upload))):
+        stamped = self.assignment.time_of(record.student)
+        if time and (not stamped or (submission and time > stamped)):
             write_whole(copy.with_name(TIMESTAMP), f"{time} UTC")
         return True, submission if is_new else None
 
@@ -113,16 +116,14 @@ def kept_submission(assignment: Assignment, student: str) -> Submission | None:
 
 
 def _keep(copy: Path, submission: Submission, receipts: dict[str, bytes]) -> None:
-    """Write the notebook and a zip of its other files, beside any earlier versions."""
-    files = {copy: submission.notebook.file.read()}
-    if submission.files:
-        files[copy.with_name("files.zip")] = zipped(submission.files)
-    for old in [path for path in copy.parent.rglob("*") if path.is_file()]:
-        is_current = old.name not in RECEIPTS and old.suffix != EARLIER
-        if is_current and old.read_bytes() != files.get(old):
-            old.replace(_earlier(old, old.read_bytes()))
-    for path, contents in (files | {copy.with_name(n): r for n, r in receipts.items()}).items():
-        write_whole(path, contents)
+    """Write the notebook and its other files, beside any earlier versions."""
+    files = {name: file.read() for name, file in submission.files.items()}
+    files |= {copy.name: submission.notebook.file.read()} | receipts
+    for name, old in contents_of(copy.parent).items():
+        if name not in RECEIPTS and old != files.get(name):
+            (copy.parent / name).replace(_earlier(copy.parent / name, old))
+    unpack(files, copy.parent)
+    write_whole(copy, files[copy.name])  # of them all, this one must not fail in silence
 
 
 def _earlier(path: Path, contents: bytes) -> Path:

@@ -16,6 +16,7 @@ import psutil
 
 from ufldl.classroom.grading import plain
 from ufldl.classroom.grading.confinement import FILE_MEGABYTES, libraries
+from ufldl.classroom.grading.downloads import unpack
 from ufldl.classroom.grading.nursery import new_worker
 from ufldl.classroom.grading.scheme import Scheme
 from ufldl.classroom.grading.verdict import Stopped
@@ -94,11 +95,7 @@ class Sandbox:
     def _start(self) -> None:
         self.scratch = tempfile.TemporaryDirectory(prefix="ufldl-", ignore_cleanup_errors=True)
         folder, limits = Path(self.scratch.name), self.limits
-        for name, contents in self.files.items():
-            with suppress(OSError, ValueError):  # a name that this system cannot hold
-                if (path := (folder / name).resolve()).is_relative_to(folder.resolve()):
-                    path.parent.mkdir(parents=True, exist_ok=True)
-                    path.write_bytes(contents)
+        unpack(self.files, folder)
         if limits.user:
             shutil.chown(folder, limits.user)
         self.room = _size(folder) + FILE_MEGABYTES * 2**20

@@ -3,9 +3,11 @@
 import hashlib
 from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from ufldl.classroom.grading.answers import written_answers
 from ufldl.classroom.grading.course import Assignment
+from ufldl.classroom.grading.downloads import File
 from ufldl.classroom.grading.marking import Marking
 from ufldl.classroom.grading.matching import choose_notebook, code_of
 from ufldl.classroom.grading.programs import Code
@@ -21,22 +23,23 @@ class Submission:
     """A notebook, and the files that were handed in beside it."""
 
     notebook: Notebook
-    files: dict[str, bytes]
+    files: dict[str, File]
 
-    def digest(self, *also: object) -> str:
-        files = sorted((name, hashlib.sha256(data).digest()) for name, data in self.files.items())
-        return digest(self.notebook.cells, files, also)
+    @cached_property
+    def digest(self) -> str:
+        files = [(name, hashlib.sha256(f.read()).digest()) for name, f in self.files.items()]
+        return digest(self.notebook.cells, sorted(files))
 
     def fingerprint(self, scheme: Scheme, limits: Limits) -> str:
         """Differs whenever grading again could give another result."""
-        return self.digest(scheme.version, float(limits.seconds), float(limits.megabytes))
+        return digest(self.digest, scheme.version, float(limits.seconds), float(limits.megabytes))
 
     def grade(
         self, record: Record, assignment: Assignment, scheme: Scheme, limits: Limits
     ) -> Record:
         """The record with this submission's results."""
         code = code_of(self.notebook, assignment)
-        files = scheme.files | self.files | code.written
+        files = scheme.files | {name: f.read() for name, f in self.files.items()} | code.written
         with closing(Sandbox(files, scheme, limits)) as sandbox:
             marking = Marking(code, sandbox)
             verdicts = marking.run()

@@ -37,14 +37,14 @@ class Work:
     others: list[File] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
 
-    def beside(self, notebook: Notebook) -> dict[str, bytes]:
+    def beside(self, notebook: Notebook) -> dict[str, File]:
         """The other files in the notebook's folder, by their paths from it. The newest counts."""
         depth, files = len(notebook.file.parts) - 1, {}
         nearby = [f for f in self.others if f.parts[:depth] == notebook.file.parts[:-1]]
         for file in sorted(nearby, key=lambda f: (age(f), _first_name(f.name)[1])):
             path = "/".join(file.parts[depth:])
-            files[path] = files[_first_name(path)[0]] = file.read()
-        return files
+            files[path] = files[_first_name(path)[0]] = file
+        return {path: file for path, file in files.items() if path.lower() not in RECEIPTS}
 
     @contextmanager
     def noting_problems(self) -> Iterator[None]:
