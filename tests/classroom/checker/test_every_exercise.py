@@ -20,7 +20,7 @@ from ufldl.arrays import map_arrays
 from ufldl.classroom.checker.attempt import quietly
 from ufldl.classroom.checker.cases import SIZES, AnswerKey, Case, draw
 from ufldl.classroom.checker.diagnosis import diagnose
-from ufldl.classroom.checker.search import calls, statements
+from ufldl.classroom.checker.search import arranging, calls, statements
 from ufldl.classroom.checker.search.bench import Bench
 from ufldl.classroom.checker.search.patterns import rules
 from ufldl.classroom.checker.search.program import Slip
@@ -109,7 +109,8 @@ def test_its_mistakes_are_in_the_manual(exercise):
 
 
 def test_the_kinds_of_slip_are_in_the_manual():
-    slips = [*vars(calls).values(), *vars(statements).values(), *(rule.slip for rule in rules())]
+    slips = [value for module in (arranging, calls, statements) for value in vars(module).values()]
+    slips += [rule.slip for rule in rules()]
     assert {slip.id for slip in slips if isinstance(slip, Slip)} <= documented_ids()
 
 

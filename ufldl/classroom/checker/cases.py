@@ -128,7 +128,8 @@ class AnswerKey:
     @cached_property
     def starter_results(self) -> dict[Case, Any]:
         """What the faulty code of a debugging exercise returns. Other exercises have none."""
-        starter, results = self._exercise.starter, {}
+        starter = self._exercise.starter
+        results: dict[Case, Any] = {}
         for case in self.cases:
             with suppress(Exception), quietly():
                 results |= {case: deepcopy(case.call).to(starter)} if starter else {}

@@ -1,9 +1,8 @@
-"""Slips in calls and in the nesting of operations, which no one pattern could describe."""
+"""Slips in calls: the function, its axis and its arguments."""
 
 import ast
 import difflib
 from collections.abc import Iterator
-from functools import partial
 from itertools import combinations
 from typing import Any
 
@@ -79,9 +78,6 @@ NO_SUCH_NAME = Slip(
 NO_SUCH_METHOD = Slip(
     "wrong-function", "That is a function of NumPy's, and not a method of this value."
 )
-STRIDE = Slip(
-    "index", "The regions in {it} start one entry apart, so they overlap. Where does each begin?"
-)
 FROM_OUTSIDE = Slip(
     "wrong-variable",
     "{it} is neither an argument nor set in this function. It comes from the "
@@ -118,28 +114,18 @@ NOT_CALLED = Slip(
     "wrong-function", "{it} is the function itself. Without brackets it is not called."
 )
 PAIR = Slip("index", "{it} is several values in a tuple, and only one of them belongs here.")
-EXCHANGED = Slip("order", "Two things in {it} are in each other's places.")
 EXTRA_CALL = Slip(
     "extra-step",
     "{function} does not belong here: it changes a value that was already what this step needs.",
     True,
 )
-WRONG_KEY = Slip("index", "{it} picks the wrong one.")
-SUBSCRIPTS = Slip("axis", "The letters in {it} pair up or keep the wrong axes.")
-BRACKETS = Slip(
-    "brackets",
-    "The operations in {it} are grouped wrongly. Python does `**` first, "
-    "then `*` and `/`, then `+` and `-`. Are brackets missing, or in the wrong place?",
-)
-NESTING = Slip(
-    "brackets",
-    "The right operations are done in the wrong order in {it}. Check what "
-    "belongs inside the brackets, and what comes after them.",
-)
 WHOLE_OR_EACH = Slip("brackets", "{function} of a sum is not the sum of {function} of each term.")
 
 
-def _edit(slip: Slip, cost: float, node: Node, new: Any, tag: object = None, **names: Any) -> Edit:
+def replacing(
+    slip: Slip, cost: float, node: Node, new: Any, tag: object = None, **names: Any
+) -> Edit:
+    """The edit that puts new code in a node's place. Those with one tag mend one kind of slip."""
     return Edit(slip, cost, node, {node: lambda _: new}, names, likeness=tag and (slip, tag))
 
 
@@ -163,19 +149,19 @@ def other_functions(run: Run) -> Iterator[Edit]:
             for own, value in run.scope(node).items():
                 if axes(value) == axes(outside) and isinstance(value, int | float | np.ndarray):
                     cost = 0.9 - 0.7 * (own in run.unused or own[0].lower() == name[0].lower())
-                    yield _edit(FROM_OUTSIDE, cost, node, named(own), own)
+                    yield replacing(FROM_OUTSIDE, cost, node, named(own), own)
         elif is_bare and node not in run.last:
             for near in difflib.get_close_matches(name, [*run.scope(node), "np"], cutoff=0.5):
-                yield _edit(UNKNOWN_NAME, 0.7, node, named(near), near)
+                yield replacing(UNKNOWN_NAME, 0.7, node, named(near), near)
             if hasattr(np, name):
-                yield _edit(UNKNOWN_NAME, 0.5, node, _numpy(name), "np")
+                yield replacing(UNKNOWN_NAME, 0.5, node, _numpy(name), "np")
         elif isinstance(node, ast.Attribute) and node is run.failure:
             yield from _other_attributes(node, run)
         elif getattr(run.value(node), "__module__", "") in ("math", "builtins"):
             numpys = {"max": ["maximum", "max"], "min": ["minimum", "min"], "len": ["size"]}
             for other in numpys.get(name, [name] if hasattr(np, name) else []):
                 cost = 0.5 if run.trial.outcome.raised and name != "len" else 1.8
-                yield _edit(ONE_NUMBER, cost, node, _numpy(other), "np")
+                yield replacing(ONE_NUMBER, cost, node, _numpy(other), "np")
         if isinstance(node, ast.Attribute) or is_bare:
             tried = {name}
             for family, cause in FAMILIES:
@@ -184,7 +170,7 @@ def other_functions(run: Run) -> Iterator[Edit]:
                     tried.add(other)
                     new = _numpy(other) if is_bare else altered(node, attr=other)
                     slip = Slip("wrong-function", cause, vague=name not in ("max", "min", "tile"))
-                    yield _edit(slip, 1.4 if len(members) <= 5 else 2.4, node, new, other)
+                    yield replacing(slip, 1.4 if len(members) <= 5 else 2.4, node, new, other)
 
 
 def _other_attributes(node: Node, run: Run) -> Iterator[Edit]:
@@ -192,11 +178,11 @@ def _other_attributes(node: Node, run: Run) -> Iterator[Edit]:
     known = [name for name in dir(run.value(node.value)) if name[0] != "_"]
     for near in (*FOREIGN_NAMES.get(node.attr, []), *difflib.get_close_matches(node.attr, known)):
         cost = 0.5 if node.attr in FOREIGN_NAMES else 1.1
-        yield _edit(NO_SUCH_NAME, cost, node, altered(node, attr=near), near)
+        yield replacing(NO_SUCH_NAME, cost, node, altered(node, attr=near), near)
     call = run.program.parents[node]
     if isinstance(call, ast.Call) and hasattr(np, node.attr):  # x.exp() for np.exp(x)
         new = altered(call, func=_numpy(node.attr), args=[node.value, *call.args])
-        yield _edit(NO_SUCH_METHOD, 0.6, call, new, "np")
+        yield replacing(NO_SUCH_METHOD, 0.6, call, new, "np")
 
 
 def _with_options(call: Node, **options: Any) -> Node:
@@ -206,7 +192,7 @@ def _with_options(call: Node, **options: Any) -> Node:
     return altered(call, keywords=kept + new)
 
 
-def _subject(call: Node, run: Run) -> Node:
+def subject_of(call: Node, run: Run) -> Node:
     """What a call works on: the array whose method it is, or else its first argument."""
     owner = getattr(call.func, "value", None)
     if is_quantity(run.value(owner)) or isinstance(run.value(owner), np.generic):
@@ -218,7 +204,7 @@ def other_axes(run: Run) -> Iterator[Edit]:
     """Another axis, one where there was none, and keeping or dropping it."""
     for call, name in _calls(run):
         given = {keyword.arg: keyword.value for keyword in call.keywords}
-        subject = _subject(call, run)
+        subject = subject_of(call, run)
         if name not in ALONG_AN_AXIS and "axis" not in given:
             continue
         plain, before = call, int(subject in call.args)
@@ -230,17 +216,17 @@ def other_axes(run: Run) -> Iterator[Edit]:
         slip = WRONG_AXIS if "axis" in given else NO_AXIS
         for axis in (*single, *several):
             cost = 1.3 + 0.5 * (axis in several)
-            yield _edit(slip, cost, call, _with_options(plain, axis=axis), (axis,))
+            yield replacing(slip, cost, call, _with_options(plain, axis=axis), (axis,))
             if name in REDUCTIONS | {"logsumexp"} and axis in single:
                 keep = None if "keepdims" in given else True
                 new = _with_options(plain, axis=axis, keepdims=keep)
-                yield _edit(slip, cost + 0.3, call, new, (axis, keep))
+                yield replacing(slip, cost + 0.3, call, new, (axis, keep))
         if "axis" in given:
             new = _with_options(plain, axis=None, keepdims=None)
-            yield _edit(NO_NEED_OF_AXIS, 1.6, call, new, "none")
+            yield replacing(NO_NEED_OF_AXIS, 1.6, call, new, "none")
             keep = None if "keepdims" in given else True
             new = _with_options(call, keepdims=keep)
-            yield _edit(LOST_AXIS if keep else KEPT_AXIS, 1.0, call, new, "keepdims")
+            yield replacing(LOST_AXIS if keep else KEPT_AXIS, 1.0, call, new, "keepdims")
 
 
 OPTIONS: dict[str, list[dict[str, Any]]] = {
@@ -258,7 +244,7 @@ def other_arguments(run: Run) -> Iterator[Edit]:
     for call, name in _calls(run):
         args, function = call.args, {"function": call.func}
         for options in OPTIONS.get(name, []) if len(args) <= 3 else []:
-            yield _edit(
+            yield replacing(
                 OPTION,
                 2.3 if "start" in options else 1.5,
                 call,
@@ -267,157 +253,43 @@ def other_arguments(run: Run) -> Iterator[Edit]:
             )
         for keyword in call.keywords:
             if keyword.arg and keyword.arg != "axis":
-                yield _edit(
+                yield replacing(
                     OPTION, 1.8, call, _with_options(call, **{keyword.arg: None}), keyword.arg
                 )
         if len(args) > 1:
             if run.value(call) is UNKNOWN:
                 packed = altered(call, args=[ast.Tuple(args, ast.Load())])
-                yield _edit(NOT_A_TUPLE, 0.6, call, packed, "tuple", **function)
-            yield _edit(TOO_MANY, 2.6, call, altered(call, args=args[:-1]))
+                yield replacing(NOT_A_TUPLE, 0.6, call, packed, "tuple", **function)
+            yield replacing(TOO_MANY, 2.6, call, altered(call, args=args[:-1]))
         is_numpy = str(getattr(run.value(call.func), "__module__", "numpy")).startswith("numpy")
         for variable, value in run.scope(call).items():
             extra = named(variable)
             extra = ast.Starred(extra, ast.Load()) if isinstance(value, tuple) else extra
             if not is_numpy or variable in run.unused:
                 cost = (2.4 if not axes(value) else 3.2) - UNUSED_BONUS * (variable in run.unused)
-                yield _edit(NOT_PASSED, cost, call, altered(call, args=[*args, extra]), variable)
+                yield replacing(
+                    NOT_PASSED, cost, call, altered(call, args=[*args, extra]), variable
+                )
                 if not is_numpy and not axes(value):
                     keywords = [*call.keywords, ast.keyword(variable, named(variable))]
-                    yield _edit(NOT_PASSED, cost + 0.1, call, altered(call, keywords=keywords))
+                    yield replacing(NOT_PASSED, cost + 0.1, call, altered(call, keywords=keywords))
         for argument in args:
             if isinstance(run.value(argument), tuple) and run.value(call) is UNKNOWN:
-                yield _edit(NOT_UNPACKED, 0.8, argument, ast.Starred(argument, ast.Load()), "*")
-        if subject := _subject(call, run):
-            yield _edit(EXTRA_CALL, 2.2, call, subject, name, **function)
+                yield replacing(NOT_UNPACKED, 0.8, argument, ast.Starred(argument, ast.Load()), "*")
+        if subject := subject_of(call, run):
+            yield replacing(EXTRA_CALL, 2.2, call, subject, name, **function)
         if isinstance(subject, ast.BinOp) and subject in args and isinstance(subject.op, ast.Add):
             left, right = (
                 altered(call, args=[s, *args[1:]]) for s in (subject.left, subject.right)
             )
-            yield _edit(WHOLE_OR_EACH, 2.4, call, ast.BinOp(left, subject.op, right), **function)
+            yield replacing(
+                WHOLE_OR_EACH, 2.4, call, ast.BinOp(left, subject.op, right), **function
+            )
     for node in run.reached:
         value, parent = run.value(node), run.program.parents[node]
         if isinstance(node, ast.Attribute) and callable(value) and not isinstance(parent, ast.Call):
-            yield _edit(NOT_CALLED, 0.8, node, ast.Call(node, [], []), "()")
+            yield replacing(NOT_CALLED, 0.8, node, ast.Call(node, [], []), "()")
         if isinstance(node, ast.Call | ast.Name) and isinstance(value, tuple):
             for index in range(min(len(value), 3)):
                 part = ast.Subscript(node, ast.Constant(index), ast.Load())
-                yield _edit(PAIR, 1.2 + 0.3 * isinstance(node, ast.Name), node, part, (index,))
-
-
-def exchanges(run: Run) -> Iterator[Edit]:
-    """Two arguments, indices or names in each other's places, and slips inside strings."""
-    ran = set(run.statements)
-    for node in run.program.parents:
-        if not hasattr(node, "lineno") or run.program.statement(node) not in ran:
-            continue
-        field = "args" if isinstance(node, ast.Call) else "elts"
-        items = getattr(node, field, [])
-        orders = [[pair] for pair in combinations(range(len(items)), 2)]
-        if len(items) >= 5:  # a shape that splits both the rows and the columns
-            orders.append([(-1, -2), (-3, -4)])
-        for swaps in orders:
-            new = list(items)
-            for i, j in swaps:
-                new[i], new[j] = new[j], new[i]
-            cost = 1.4 + 0.3 * (abs(i - j) > 1) + 0.3 * (len(items) > 3)
-            yield _edit(EXCHANGED, cost, node, altered(node, **{field: new}), (i, j))
-        if isinstance(node, ast.Constant) and isinstance(node.value, str):
-            yield from _other_strings(node, run)
-
-
-def _other_strings(node: Node, run: Run) -> Iterator[Edit]:
-    text, parent = node.value, run.program.parents[node]
-    if "->" in text:
-        letters = sorted(set(filter(str.isalpha, text)))
-        places = [i for i, letter in enumerate(text) if letter.isalpha()]
-        for i, j in combinations(places, 2):
-            if text[i:j].isalpha():
-                new = text[:i] + text[j] + text[i + 1 : j] + text[i] + text[j + 1 :]
-                yield _edit(SUBSCRIPTS, 1.5, node, ast.Constant(new))
-        for i in places:
-            for letter in ("", *letters):
-                yield _edit(SUBSCRIPTS, 2.8, node, ast.Constant(text[:i] + letter + text[i + 1 :]))
-    elif isinstance(parent, ast.Subscript) and isinstance(held := run.value(parent.value), dict):
-        for key in held:
-            if key != text and isinstance(key, str):
-                yield _edit(WRONG_KEY, 1.6, parent, altered(parent, slice=ast.Constant(key)))
-    elif other := {"F": "C", "C": "F", "left": "right", "right": "left", "full": "valid"}.get(text):
-        yield _edit(OPTION, 1.5, node, ast.Constant(other), other)
-
-
-def strides(run: Run) -> Iterator[Edit]:
-    """Slices i : i + p, which should step by their own width."""
-    for node in run.by_type[ast.Subscript]:
-        changes = {}
-        for part in ast.walk(node):
-            match part:
-                case ast.Slice(ast.Name() as start, ast.BinOp(ast.Name(), ast.Add(), width) as end):
-                    scaled = ast.BinOp(start, ast.Mult(), width)
-                    new = altered(part, lower=scaled, upper=altered(end, left=scaled))
-                    changes[part] = lambda _, new=new: new
-        if changes:
-            yield Edit(STRIDE, 2.0, node, changes)
-
-
-def regroupings(run: Run) -> Iterator[Edit]:
-    """An operation taken off one part of an expression, and put on a larger or a smaller part."""
-    for node in run.reached:
-        for operand in _operands(node, run):
-            way_down = _path_to(node, operand)
-            for other, between in (*_within(operand, run, []), *_around(node, run)):
-                changes = {node: partial(_follow, way_down), other: partial(_put, node, way_down)}
-                outer = other if other in between else node
-                is_arithmetic = all(
-                    isinstance(n, ast.BinOp | ast.UnaryOp) for n in (node, *between)
-                )
-                cost = 1.0 + 0.3 * len(between) + 0.5 * (operand is getattr(node, "right", None))
-                yield Edit(BRACKETS if is_arithmetic else NESTING, cost, outer, changes)
-
-
-def _operands(node: Node, run: Run) -> list[Node]:
-    match node:
-        case ast.BinOp(left, _, right):
-            return [left, right]
-        case ast.UnaryOp(_, operand) | ast.Attribute(operand, "T"):
-            return [operand]
-        case ast.Call(ast.Name("len")):
-            return []  # whatever is moved inside it is lost
-        case ast.Call() if subject := _subject(node, run):
-            return [subject]
-    return []
-
-
-def _within(node: Node, run: Run, between: list[Node]) -> Iterator[tuple[Node, list[Node]]]:
-    """The parts of an expression, each with the operations that lie above it."""
-    for operand in _operands(node, run) if len(between) < 4 else []:
-        yield operand, [*between, node]
-        yield from _within(operand, run, [*between, node])
-
-
-def _around(node: Node, run: Run) -> Iterator[tuple[Node, list[Node]]]:
-    """The expressions that a node is an operand of, each with the operations passed on the way."""
-    between: list[Node] = []
-    for above in run.program.ancestors(node):
-        if len(between) < 4 and (between[-1] if between else node) in _operands(above, run):
-            between = [*between, above]
-            yield above, between
-
-
-def _path_to(node: Node, operand: Node) -> str:
-    if isinstance(node, ast.Call):
-        return "args" if operand in node.args else "func"
-    return next(name for name, child in ast.iter_fields(node) if child is operand)
-
-
-def _follow(path: str, node: Node) -> Node:
-    child = getattr(node, path)
-    return child[0] if path == "args" else child.value if path == "func" else child
-
-
-def _put(operation: Node, path: str, operand: Node) -> Node:
-    if path == "args":
-        operand = [operand, *operation.args[1:]]
-    elif path == "func":
-        operand = altered(operation.func, value=operand)
-    return altered(operation, **{path: operand})
+                yield replacing(PAIR, 1.2 + 0.3 * isinstance(node, ast.Name), node, part, (index,))

@@ -9,7 +9,7 @@ from functools import cached_property, partial
 from itertools import count
 from typing import Any
 
-from ufldl.classroom.checker.search import calls, statements
+from ufldl.classroom.checker.search import arranging, calls, statements
 from ufldl.classroom.checker.search.bench import UNCHANGED, Bench, Score
 from ufldl.classroom.checker.search.inspecting import Run, stored_by
 from ufldl.classroom.checker.search.patterns import rules
@@ -20,9 +20,9 @@ SOURCES: list[tuple[float, Source]] = [
     (0, calls.other_functions),
     (0, calls.other_arguments),
     (1, calls.other_axes),
-    (1, calls.regroupings),
-    (2, calls.strides),
-    (1.5, calls.exchanges),
+    (1, arranging.regroupings),
+    (2, arranging.strides),
+    (1.5, arranging.exchanges),
     (1, statements.moves),
     (1, statements.additions_and_removals),
 ]

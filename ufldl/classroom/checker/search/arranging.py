@@ -1,0 +1,147 @@
+"""Slips in the arrangement of an expression: its brackets, its order and its slices."""
+
+import ast
+from collections.abc import Iterator
+from functools import partial
+from itertools import combinations
+
+from ufldl.classroom.checker.search.calls import OPTION, replacing, subject_of
+from ufldl.classroom.checker.search.inspecting import Run
+from ufldl.classroom.checker.search.program import Edit, Node, Slip, altered
+
+STRIDE = Slip(
+    "index", "The regions in {it} start one entry apart, so they overlap. Where does each begin?"
+)
+EXCHANGED = Slip("order", "Two things in {it} are in each other's places.")
+WRONG_KEY = Slip("index", "{it} picks the wrong one.")
+SUBSCRIPTS = Slip("axis", "The letters in {it} pair up or keep the wrong axes.")
+BRACKETS = Slip(
+    "brackets",
+    "The operations in {it} are grouped wrongly. Python does `**` first, "
+    "then `*` and `/`, then `+` and `-`. Are brackets missing, or in the wrong place?",
+)
+NESTING = Slip(
+    "brackets",
+    "The right operations are done in the wrong order in {it}. Check what "
+    "belongs inside the brackets, and what comes after them.",
+)
+
+
+def exchanges(run: Run) -> Iterator[Edit]:
+    """Two arguments, indices or names in each other's places, and slips inside strings."""
+    ran = set(run.statements)
+    for node in run.program.parents:
+        if not hasattr(node, "lineno") or run.program.statement(node) not in ran:
+            continue
+        field = "args" if isinstance(node, ast.Call) else "elts"
+        items = getattr(node, field, [])
+        orders = [[pair] for pair in combinations(range(len(items)), 2)]
+        if len(items) >= 5:  # a shape that splits both the rows and the columns
+            orders.append([(-1, -2), (-3, -4)])
+        for swaps in orders:
+            new = list(items)
+            for i, j in swaps:
+                new[i], new[j] = new[j], new[i]
+            cost = 1.4 + 0.3 * (abs(i - j) > 1) + 0.3 * (len(items) > 3)
+            yield replacing(EXCHANGED, cost, node, altered(node, **{field: new}), (i, j))
+        if isinstance(node, ast.Constant) and isinstance(node.value, str):
+            yield from _other_strings(node, run)
+
+
+def _other_strings(node: Node, run: Run) -> Iterator[Edit]:
+    text, parent = node.value, run.program.parents[node]
+    if "->" in text:
+        letters = sorted(set(filter(str.isalpha, text)))
+        places = [i for i, letter in enumerate(text) if letter.isalpha()]
+        for i, j in combinations(places, 2):
+            if text[i:j].isalpha():
+                new = text[:i] + text[j] + text[i + 1 : j] + text[i] + text[j + 1 :]
+                yield replacing(SUBSCRIPTS, 1.5, node, ast.Constant(new))
+        for i in places:
+            for letter in ("", *letters):
+                yield replacing(
+                    SUBSCRIPTS, 2.8, node, ast.Constant(text[:i] + letter + text[i + 1 :])
+                )
+    elif isinstance(parent, ast.Subscript) and isinstance(held := run.value(parent.value), dict):
+        for key in held:
+            if key != text and isinstance(key, str):
+                yield replacing(WRONG_KEY, 1.6, parent, altered(parent, slice=ast.Constant(key)))
+    elif other := {"F": "C", "C": "F", "left": "right", "right": "left", "full": "valid"}.get(text):
+        yield replacing(OPTION, 1.5, node, ast.Constant(other), other)
+
+
+def strides(run: Run) -> Iterator[Edit]:
+    """Slices i : i + p, which should step by their own width."""
+    for node in run.by_type[ast.Subscript]:
+        changes = {}
+        for part in ast.walk(node):
+            match part:
+                case ast.Slice(ast.Name() as start, ast.BinOp(ast.Name(), ast.Add(), width) as end):
+                    scaled = ast.BinOp(start, ast.Mult(), width)
+                    new = altered(part, lower=scaled, upper=altered(end, left=scaled))
+                    changes[part] = lambda _, new=new: new
+        if changes:
+            yield Edit(STRIDE, 2.0, node, changes)
+
+
+def regroupings(run: Run) -> Iterator[Edit]:
+    """An operation taken off one part of an expression, and put on a larger or a smaller part."""
+    for node in run.reached:
+        for operand in _operands(node, run):
+            way_down = _path_to(node, operand)
+            for other, between in (*_within(operand, run, []), *_around(node, run)):
+                changes = {node: partial(_follow, way_down), other: partial(_put, node, way_down)}
+                outer = other if other in between else node
+                is_arithmetic = all(
+                    isinstance(n, ast.BinOp | ast.UnaryOp) for n in (node, *between)
+                )
+                cost = 1.0 + 0.3 * len(between) + 0.5 * (operand is getattr(node, "right", None))
+                yield Edit(BRACKETS if is_arithmetic else NESTING, cost, outer, changes)
+
+
+def _operands(node: Node, run: Run) -> list[Node]:
+    match node:
+        case ast.BinOp(left, _, right):
+            return [left, right]
+        case ast.UnaryOp(_, operand) | ast.Attribute(operand, "T"):
+            return [operand]
+        case ast.Call(ast.Name("len")):
+            return []  # whatever is moved inside it is lost
+        case ast.Call() if subject := subject_of(node, run):
+            return [subject]
+    return []
+
+
+def _within(node: Node, run: Run, between: list[Node]) -> Iterator[tuple[Node, list[Node]]]:
+    """The parts of an expression, each with the operations that lie above it."""
+    for operand in _operands(node, run) if len(between) < 4 else []:
+        yield operand, [*between, node]
+        yield from _within(operand, run, [*between, node])
+
+
+def _around(node: Node, run: Run) -> Iterator[tuple[Node, list[Node]]]:
+    """The expressions that a node is an operand of, each with the operations passed on the way."""
+    between: list[Node] = []
+    for above in run.program.ancestors(node):
+        if len(between) < 4 and (between[-1] if between else node) in _operands(above, run):
+            between = [*between, above]
+            yield above, between
+
+
+def _path_to(node: Node, operand: Node) -> str:
+    if isinstance(node, ast.Call):
+        return "args" if operand in node.args else "func"
+    return next(name for name, child in ast.iter_fields(node) if child is operand)
+
+
+def _follow(path: str, node: Node) -> Node:
+    child = getattr(node, path)
+    return child[0] if path == "args" else child.value if path == "func" else child
+
+
+def _put(operation: Node, path: str, operand: Node) -> Node:
+    if path == "args":
+        operand = [operand, *operation.args[1:]]
+    elif path == "func":
+        operand = altered(operation.func, value=operand)
+    return altered(operation, **{path: operand})
