@@ -10,7 +10,7 @@ from tests.classroom.derived import solved
 from tests.classroom.grading.students import Copy
 from tests.classroom.small_lesson import NAME, code, exercise, write_lesson
 from ufldl.classroom.editions.lesson import Lesson
-from ufldl.classroom.grading.course import Course
+from ufldl.classroom.grading.course import Assignment, Course
 from ufldl.classroom.sealed import varied
 from ufldl.classroom.syllabus import all_lessons
 
@@ -174,6 +174,25 @@ def test_a_handout_that_would_need_the_solutions_module_is_refused(instructor, m
     lesson = write_own_lesson(instructor.folder, module, *cells)
     assert "a module of its own" in instructor.run("assign", lesson, fails=True)
     assert not list(instructor.course.glob("*/ranges"))
+
+
+def test_the_seed_picks_the_form_of_one_of_our_derive_exercises(instructor):
+    cell = exercise("softened_cost", "ufldl.classroom.exercises.softmax_regression")
+    lesson = write_lesson(instructor.folder, [*small_lesson.cells()[:2], cell], "derive")
+    instructor.run("assign", lesson)
+    handout = instructor.course / "release/derive/derive.ipynb"
+    seed = Assignment(Course(instructor.course), "derive").form_seed
+
+    def copy(vary):
+        (task,) = Lesson(lesson, vary).tasks.values()
+        return Copy(handout, solved=False).answer("softened_cost", solved(task).filled)
+
+    this_year, lessons_own = copy(lambda e: varied(e, seed)), copy(lambda e: e)
+    assert "correct" in as_a_student(this_year, instructor.folder)
+    assert "softened_cost: correct" not in as_a_student(lessons_own, instructor.folder)
+    files = {"new.ipynb": this_year.bytes(), "old.ipynb": lessons_own.bytes()}
+    instructor.run("grade", instructor.hand_in(files))
+    assert [row["total"] == "0" for row in instructor.marks("derive").values()] == [False, True]
 
 
 def test_every_lesson_makes_an_assignment_in_which_right_answers_earn_full_marks(instructor):

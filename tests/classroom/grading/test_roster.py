@@ -118,7 +118,9 @@ def test_the_column_is_the_one_named_or_the_one_that_is_empty():
         (Person("CS_229_20231001_cfu"), "1003"),
         (Person("amy lee"), "7"),
         (Person("hw_7_final"), None),
-        (Person("alee_and_cfu"), None),
+        (Person("hw2_alee_and_cfu"), None),
+        (Person("alee_2"), None),
+        (Person("hw2 Chen Fu"), "1003"),
         (Person("Chen Fu", "Gradescope", "00453"), "1003"),
     ],
 )

@@ -6,9 +6,10 @@ import json
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from datetime import datetime
+from itertools import combinations
 from pathlib import Path
 
 from ufldl.classroom.grading.platforms import Person
@@ -296,15 +297,13 @@ def _keys(person: Person) -> list[object]:
     return keys + [("number", person.number.lower())] * bool(person.number)
 
 
-def _parts(label: str) -> list[str]:
-    """Each run of the label's words that is long enough to be somebody's id."""
+def _parts(label: str) -> Iterator[str]:
+    """What may be an id among a course's code or a date. Not amy in amy_k, who is someone else."""
     pieces = re.split(r"([\s_-]+)", label.lower())
-    runs = (
-        "".join(pieces[i:j])
-        for i in range(0, len(pieces), 2)
-        for j in range(i + 1, len(pieces) + 1, 2)
-    )
-    return [run for run in runs if not (run.isdigit() and len(run) < 4)]
+    for start, end in combinations(range(0, len(pieces) + 2, 2), 2):
+        run, rest = "".join(pieces[start : end - 1]), "".join(pieces[:start:2] + pieces[end::2])
+        if len(rest) > 2 and re.search(r"\d", rest) and not (run.isdigit() and len(run) < 4):
+            yield run
 
 
 def _holds(whole: list[str], part: list[str]) -> bool:

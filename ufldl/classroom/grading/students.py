@@ -127,11 +127,8 @@ class Students:
         self, person: Person, row: Person | None, has_namesake: bool, others: Collection[str]
     ) -> str | None:
         """By a lasting id or an address, or else by a name if nothing speaks against it."""
-        facts, labels = (
-            _facts(person, row),
-            () if person.platform else (person.name, *person.aliases),
-        )
-        labels = () if has_namesake else labels
+        facts = _facts(person, row)
+        labels = () if person.platform or has_namesake else (person.name, *person.aliases)
         if person.platform == "Moodle":
             labels = (safe_id(f"{facts.name}_{person.number}"),)
         handles = {text.lower() for text in (facts.number, facts.email, *labels) if text}
