@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from ufldl import plots
-from ufldl.plots import matrices, probabilities
+from ufldl.plots import matrices, networks, probabilities
 from ufldl.plots.boundaries import Plane
 
 PLANE = Plane(np.array([[0.0, 0], [4, 1], [1, 10]]), np.array([0, 1, 1]), "ab", ["wide", "tall"])
@@ -135,3 +135,13 @@ def test_the_import_that_the_docstring_recommends_works():
     namespace = {}
     exec(plots.__doc__.split("`")[1], namespace)
     assert callable(namespace["descent"].line_fit)
+
+
+def test_predicted_labels_shade_the_plane_as_certain_probabilities_do():
+    def right_half(points):
+        return (points[:, 0] > 2).astype(int)
+
+    by_label = networks.decisions({"": right_half}, PLANE.points, PLANE.y)
+    by_probability = PLANE.regions({"": lambda points: 1.0 * right_half(points)})
+    shading, expected = (f.axes[0].images[0].get_array() for f in (by_label, by_probability))
+    assert np.array_equal(shading, expected) and not np.array_equal(shading[0, 0], shading[0, -1])
