@@ -43,6 +43,11 @@ def test_every_cell_was_run_once_from_top_to_bottom(lesson):
     assert counts == list(range(1, len(counts) + 1))
 
 
+def test_no_heading_has_slipped_into_a_code_cell(lesson):
+    """There it would pass as a comment, and the section would lose its title."""
+    assert not [cell for cell in cells(lesson, "code") if re.search("(?m)^##+ ", cell.source)]
+
+
 def test_no_cell_is_excused_from_validation(lesson):
     for cell in read(lesson).cells:
         assert tags(cell) <= TAGS

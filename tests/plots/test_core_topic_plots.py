@@ -36,6 +36,12 @@ def test_contours_are_level_sets_of_the_cost_around_its_minimum():
     np.testing.assert_allclose(line(axes, "minimum"), [BEST])
 
 
+def test_a_path_may_be_a_list_of_thetas():
+    (axes,) = descent.paths({"run": (X, list(PATH))}, Y).axes
+    (path,) = (drawn for drawn in axes.lines if drawn.get_marker() == "o")
+    np.testing.assert_allclose(path.get_xydata(), PATH)
+
+
 def test_a_diverging_path_does_not_move_the_window():
     calm = descent.lines_and_path(X, Y, PATH, "x", "y")
     wild = descent.lines_and_path(X, Y, PATH * 1e9, "x", "y")

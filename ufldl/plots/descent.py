@@ -63,6 +63,7 @@ def _draw_line(axes: Axes, X: Array, theta: Array, **style: Any) -> None:
 
 
 def _draw_path(axes: Axes, X: Array, y: Array, path: Array) -> None:
+    path = np.asarray(path)  # a learner's loop may give a list
     best = np.linalg.lstsq(X, y)[0]
     # The window depends on the start alone, so it holds still while a slider moves.
     reach = np.linalg.norm(path[0] - best) or 1.0

@@ -104,7 +104,8 @@ EXERCISES = [
         hints=[
             "Entry [i, k] answers a question about label i and class number k.",
             "Comparing a column with a row broadcasts to a table of all the pairs.",
-            "Stand the labels up as an (m, 1) column, and compare them with the K class numbers.",
+            "Stand the labels up as an (m, 1) column, and compare them with the K class numbers. "
+            "Then turn True and False into numbers.",
         ],
     ),
     Exercise(

@@ -32,8 +32,8 @@ def crop_to_ink(image: Array) -> Array:
 def resizing_matrix(new: int, old: int) -> Array:
     """The (new, old) matrix A for which A @ x resizes a line x of `old` pixels to `new` pixels.
 
-    Both lines have the same length. A[i, j] is the fraction of new pixel i that old pixel j
-    covers. No loop.
+    Both lines span the same distance, so their pixels differ in width. A[i, j] is the fraction
+    of new pixel i that old pixel j covers. No loop.
     """
     i = np.arange(new)[:, None]  # new pixel i runs from i to i + 1
     edges = np.arange(old + 1) * new / old  # old pixel j runs from edges[j] to edges[j + 1]
