@@ -98,7 +98,8 @@ class AnswerKey:
     def fresh_cases(self) -> list[Case]:
         """More ordinary cases, on which a repair must hold too."""
         # A single number, such as a count, is often right by chance.
-        count = 24 if np.isscalar(self.cases[0].answer) else 6
+        parts = self.take_apart(self.cases[0].answer, self.cases[0])
+        count = 24 if any(name != "cost" and part.size == 1 for name, part in parts.items()) else 6
         return [
             self._case(self._exercise.inputs, (self._seed, i), SIZES[i % 2]) for i in range(count)
         ]

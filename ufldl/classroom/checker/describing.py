@@ -63,7 +63,9 @@ def _wrong_factor(pairs: Sequence[tuple[Any, Any]], trials: Sequence[Trial]) -> 
     sizes, key = [trial.case.m for trial in trials], trials[0].key
     tolerance = key.tolerance
     counted = "examples" if EXAMPLES & set(key.signature.parameters) else "entries"
-    if len(pairs) < 2 or not all(expected.any() for _, expected in pairs):
+    if len({expected.tobytes() for _, expected in pairs}) < 2 or not all(
+        expected.any() for _, expected in pairs
+    ):
         return ""
     factors = np.array([np.vdot(a, e) / np.vdot(e, e) for a, e in pairs])
     if not all(agree(a, f * e, tolerance) for f, (a, e) in zip(factors, pairs, strict=True)):

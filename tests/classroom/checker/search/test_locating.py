@@ -50,6 +50,16 @@ def test_an_overflow_is_placed_where_it_begins():
     assert (report.mistake, report.lines[0]) == ("unstable", 2)
 
 
+def test_an_overflow_that_does_no_harm_is_not_blamed():
+    source = """
+    def logistic_cost(theta, X, y):
+        h = 1 / (1 + np.exp(-X @ theta))
+        cost = -np.mean(y * np.log(h) + (1 - y) * np.log(1 - h))
+        return cost, X.T @ (h - y) / len(y)
+    """
+    assert check(written(source)).lines == [3]
+
+
 def test_a_loop_over_the_examples_is_shown():
     source = """
     def one_hot(y, K):

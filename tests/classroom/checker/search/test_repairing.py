@@ -73,6 +73,18 @@ def confusion_matrix(predicted, y, K):
         counts[j, k] = np.sum((y == j) & (predicted == k))
     return counts
 """
+PATIENT = """\
+def stop_early(train, validation_cost, theta, patience, max_epochs):
+    best, lowest, bad, epochs = theta, validation_cost(theta), 0, 0
+    while epochs < max_epochs and bad < patience:
+        theta, epochs = train(theta), epochs + 1
+        if validation_cost(theta) < lowest:
+            best, lowest = theta, validation_cost(theta)
+            bad = 0
+        else:
+            bad += 1
+    return best, epochs
+"""
 
 
 @cache
@@ -121,6 +133,8 @@ def report_on(source, *edits):
         (SLOPES, "up.copy()", "up", 5, "shared-array", "two names"),
         (SLOPES, "theta.copy()", "theta", 4, "mutates-input", "not copied"),
         (SLOPES, "(up, *data)", "(up, data)", 8, "raises", "objective() missing"),
+        (LOOP, "range(m)", "m", 4, "raises", "only a number"),
+        (PATIENT, "            bad = 0\n", "", 8, "not-reset", "in a row"),
         (WHITEN, "X @ U", "X @ U.T", 2, "transpose", "wrong way round"),
         (WHITEN, "rotated /", "rotated *", 3, "wrong-operator", "should divide"),
         (POOL, "//", "/", 3, "raises", "always gives a float"),

@@ -161,7 +161,7 @@ class Run:
     def is_right(self, node: Node) -> bool:
         """Whether the reference has this value too, or this is a row or an entry of one of its."""
         values: list[Any] = [self.first.get(node), self.last.get(node)]
-        if isinstance(values[0], tuple | dict):
+        if isinstance(values[0], tuple | list | dict):
             values = list(values[0].values() if isinstance(values[0], dict) else values[0])
         return all(is_real(v) and self._is_a_step(np.squeeze(v), self.counts[node]) for v in values)
 

@@ -54,7 +54,13 @@ def _departure(run: Run) -> Place | None:
     # If the reference's value at some line makes all the rest right, the fault is no later.
     if turning := next((node for node in suspects if _can_be_mended(node, run)), None):
         suspects = [node for node in suspects if node in _sources(turning, run)]
-    names = [name for node in right if node in feeding and (name := _name(node, run))]
+    match suspects:
+        case [ast.Call(_, [ast.Name(name) as made])] if isinstance(run.value(made), list):
+            # Making an array of a list changes nothing: the fault is in what the list was given.
+            suspects = [*(node for node in feeding if _is_appended(node, name, run)), *suspects]
+    function = run.program.code_of(suspects[0])
+    nearby = [node for node in right if node in feeding and run.program.code_of(node) is function]
+    names = [name for node in nearby if (name := _name(node, run))]
     names = [name for name in dict.fromkeys(names) if name not in {_name(n, run) for n in suspects}]
     good = f"Your {listed(names[-4:])} {'are' if names[1:] else 'is'} right. " if names else ""
     lines = sorted({node.lineno for node in suspects})
@@ -83,14 +89,20 @@ def _first_infinity(run: Run) -> Place | None:
     ):
         return None
     for node in run.non_finite:
-        if "inf" not in ast.unparse(node):  # one that is written out is meant
-            return Place([node], f"{brief(node)} is the first value that is not finite.")
+        # One that is written out is meant, and one that its own line makes finite is harmless.
+        is_kept = any(value in run.non_finite for value in stored_by(run.program.statement(node)))
+        if is_kept and "inf" not in ast.unparse(node):
+            return Place([node], f"{brief(node)} is where the values stop being finite.")
     return None
+
+
+def _is_appended(node: Node, name: str, run: Run) -> bool:
+    return ast.unparse(run.program.statement(node)).startswith(f"{name}.append(")
 
 
 def _name(node: Node, run: Run) -> str:
     match run.program.parents[node]:
-        case ast.Assign([ast.Name(name)]):
+        case ast.Assign([ast.Name(name)]) if not isinstance(run.value(node), list):  # it grows
             return f"`{name}`"
     return ""
 

@@ -69,7 +69,9 @@ class State:
         """What the run says against a fault at the place of this edit."""
         statement = self.program.statement(edit.node)
         if self.run.failure:
-            return -0.2 * (statement is self.program.statement(self.run.failure))
+            # A regrouping that happens to make the shapes fit is seldom what was meant.
+            is_regrouping = edit.slip in (arranging.BRACKETS, arranging.NESTING)
+            return is_regrouping - 0.2 * (statement is self.program.statement(self.run.failure))
         for_its_effect, for_its_value = self._doubts.get(statement, (0, 0))
         # A line that works out the right value can still be misplaced, or lack a last step.
         adds_to_it = edit.slip.id == "missing-step" and edit.node in stored_by(statement)
@@ -81,7 +83,7 @@ class State:
         right = self.score.right - {UNCHANGED} if UNCHANGED in self.score.right else set()
         for node in run.quantities:
             fed = run.influence[node] if right else set()
-            for_its_effect = 4 if fed and fed <= right else 0.5 * bool(fed & right)
+            for_its_effect = 4 if fed and fed <= right else 0.75 * bool(fed & right)
             for_its_value = 0.8 * (run.is_right(node) and not isinstance(node, ast.Name))
             doubts[self.program.statement(node)].append((for_its_effect, for_its_value))
         return {statement: min(pairs) for statement, pairs in doubts.items()}

@@ -2,11 +2,13 @@
 
 import ast
 from collections.abc import Iterator, Sequence
+from itertools import permutations
 from typing import Any
 
+from ufldl.classroom.checker.search.calls import replacing
 from ufldl.classroom.checker.search.inspecting import Run, targets_of
-from ufldl.classroom.checker.search.patterns import axes, is_quantity
-from ufldl.classroom.checker.search.program import Edit, Node, Slip, altered
+from ufldl.classroom.checker.search.patterns import axes, is_quantity, is_whole
+from ufldl.classroom.checker.search.program import Edit, Node, Slip, altered, named
 
 Loop = ast.For | ast.While
 
@@ -71,6 +73,14 @@ FIRST_ROW = Slip(
     "missing-step",
     "{name} is right but for its first row or entry, which needs a step of its own.",
     True,
+)
+NOT_RESTARTED = Slip(
+    "not-reset",
+    "{name} counts up in one branch, and is never set back in the other, "
+    "so it counts all such turns and not those in a row.",
+)
+NOT_A_RANGE = Slip(
+    "loop-bound", "A for loop needs something to go through, and {it} is only a number."
 )
 NO_BREAK = Slip("missing-step", "The loop goes on after this condition has been met.")
 
@@ -203,6 +213,14 @@ def additions_and_removals(run: Run) -> Iterator[Edit]:
                         yield Edit(WRONG_TARGET, cost, target, {target: lambda _, new=new: new})
                 case ast.If() if any(isinstance(a, Loop) for a in run.program.ancestors(line)):
                     yield _add(NO_BREAK, 2.4, line, "break", line.body[-1], "")
+                    for counting, resetting in permutations([line.body, line.orelse]):
+                        for count in (n for n in counting if isinstance(n, ast.AugAssign)):
+                            code, name = f"{_name(count)} = 0", _name(count)
+                            if resetting:
+                                yield _add(NOT_RESTARTED, 1.6, count, code, resetting[-1], name)
+                case ast.For(_, number) if is_whole(run.value(number)):
+                    turns = ast.Call(named("range"), [number], [])
+                    yield replacing(NOT_A_RANGE, 1.0, number, turns)
             if isinstance(owner, Loop):
                 yield from _undoings(line, block)
         if isinstance(owner, Loop):
