@@ -55,6 +55,20 @@ def test_all_the_answers_in_one_last_cell(instructor, copy):
     assert found(instructor, copy.write("question_2", "Two.")) == [("", False), ("Two.", False)]
 
 
+@pytest.mark.parametrize(
+    ("source", "is_answer"),
+    [
+        ("# It is 0.3", True),
+        ("It is p less one.", True),
+        ("x = 1\n# 2. Less", True),
+        ("x = 1  # try", False),
+    ],
+)
+def test_answers_in_a_code_cell_elsewhere_are_not_called_blank(instructor, copy, source, is_answer):
+    doubts = [doubt for _, doubt in found(instructor, copy.add(source, after="softmax_cost"))]
+    assert doubts == [is_answer] * 2
+
+
 def test_pictures_of_one_name_stay_apart(instructor, copy):
     for content in ("AAAA", "BBBB"):
         copy.add("![p](attachment:image.png)", after="question_1", kind="markdown")

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from ufldl.classroom.editions.assignment import POINTS, cells_by_id
+from ufldl.classroom.editions.statements import statements_of
 from ufldl.classroom.grading.course import Assignment
 from ufldl.classroom.grading.programs import Cell
 
@@ -27,7 +28,7 @@ def written_answers(cells: Sequence[Cell], assignment: Assignment) -> dict[str, 
     """Each question's answer. None is called blank while there is writing that may be it."""
     blanks = cells_by_id(assignment.handout)
     under = _by_question(cells, assignment)
-    strays = [cell for cell in under[None] if cell.kind != "code"]
+    strays = [cell for cell in under[None] if cell.kind != "code" or _is_writing(cell.source)]
     for name in list(assignment.questions)[-1:]:  # a last cell of all the answers comes under it
         strays += [c for c in under[name] if not c.grade_id or len(NUMBERED.findall(c.source)) > 1]
     empty = {"", *(blanks[name].source.strip() for name in assignment.questions)}
@@ -45,6 +46,16 @@ def written_answers(cells: Sequence[Cell], assignment: Assignment) -> dict[str, 
         else:
             answers[name] = Answer(None, doubt=f"The answer cell of {name} is missing.")
     return answers
+
+
+def _is_writing(code: str) -> bool:
+    """Whether a code cell holds words: prose, only comments or strings, or numbered answers."""
+    try:
+        statements = statements_of(code)
+    except SyntaxError:
+        return True
+    only_text = all(re.match(r"(print\()?r?[\"']", statement.source) for statement in statements)
+    return only_text or bool(NUMBERED.search(code))
 
 
 def _by_question(cells: Sequence[Cell], assignment: Assignment) -> dict[str | None, list[Cell]]:
