@@ -107,6 +107,7 @@ FORMS = {
     "sloping rows": lambda photo: photo.rotate(8, Image.Resampling.BILINEAR, fillcolor=180),
     "on a table": on_a_table,
     "ruled": lambda photo: ruled(photo, 205),
+    "dark rules": lambda photo: ruled(photo, 60),
     "squared": lambda photo: ruled(photo, 205, upright=True),
     "white on nothing": white_on_nothing,
     "16 bits": lambda photo: saved(Image.fromarray(np.uint16(photo) * 257)),
@@ -155,8 +156,13 @@ BAD = {
         lambda _: photographed(Image.new("L", (600, 400)), np.random.default_rng(0), 200),
         "no digit",
     ),
-    "dark rules": (lambda photo: ruled(photo, 60), "more than one digit"),
     "touching": (lambda _: drawn(*(ring(x) for x in (10, 80, 150, 200))), "more than one digit"),
+    "feet in line": (
+        lambda _: drawn(
+            *([(x + at, y) for x, y in TWO] for at in range(0, 500, 62)), size=(700, 200)
+        ),
+        "more than one digit",
+    ),
     "a row of MNIST": (lambda _: np.zeros(784), r"reshape\(28, 28\)"),
     "NaN": (lambda _: np.full((9, 9), np.nan), "Pixels must run"),
     "HEIC": (lambda _: io.BytesIO(b"\0\0\0\x18ftypheic" + bytes(50)), "PNG or JPEG"),
@@ -189,3 +195,42 @@ def test_centring_puts_mnists_digits_back_where_they_were(sample):
     images = sample.test.X[:200].reshape(-1, 28, 28)
     same = [np.array_equal(framing.centre_in_frame(framing.crop_to_ink(x)), x) for x in images]
     assert np.mean(same) > 0.98
+
+
+TWO = [(40, 60), (70, 50), (100, 60), (100, 90), (40, 150), (105, 150)]
+SEVEN = [(170, 50), (240, 50), (190, 150)]
+
+
+def assert_alike(picture, plain):
+    pairs = zip(data.read_digits(picture), data.read_digits(plain), strict=True)
+    assert min(np.corrcoef(a, b)[0, 1] for a, b in pairs) > 0.8
+
+
+@pytest.mark.parametrize("strokes", [[TWO], [SEVEN], [TWO, SEVEN]])
+@pytest.mark.parametrize("pen", [3, 16])
+def test_a_tight_crop_keeps_the_strokes_along_its_edges(strokes, pen):
+    plain = drawn(*strokes, pen=pen)
+    tight = plain.crop(ImageOps.invert(plain).getbbox())
+    assert_alike(tight, plain)
+    assert_alike(ImageOps.invert(tight), plain)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        [[(0, y), (300, y + 9)] for y in (20, 70, 120, 170)],
+        [[(0, y), (300, y)] for y in (30, 100, 170)] + [[(x, 0), (x, 200)] for x in (60, 140, 220)],
+        [[(10, 10), (290, 10), (290, 190), (10, 190), (10, 10)]],
+    ],
+    ids=["ruled", "squared", "boxed"],
+)
+def test_dark_lines_are_not_writing(lines):
+    plain = drawn(TWO, SEVEN, pen=5)
+    assert_alike(np.minimum(plain, np.maximum(drawn(*lines, pen=2), 70)), plain)
+
+
+def test_bytes_are_a_picture_and_none_is_not():
+    drawn(SEVEN).save(file := io.BytesIO(), "PNG")
+    assert_alike(file.getvalue(), drawn(SEVEN))
+    with pytest.raises(data.DataError, match="must have the shape"):
+        data.read_digits(None)

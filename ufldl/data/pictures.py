@@ -1,5 +1,6 @@
 """Opening a picture as its owner sees it: upright, opaque, and with 8 bits a channel."""
 
+import io
 import os
 from typing import IO
 
@@ -9,7 +10,7 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 from ufldl.arrays import Array
 from ufldl.data.errors import DataError
 
-Picture = str | os.PathLike[str] | IO[bytes] | Image.Image | Array
+Picture = str | os.PathLike[str] | IO[bytes] | bytes | Image.Image | Array
 FORMATS = ("PNG", "JPEG", "BMP", "GIF", "TIFF", "WEBP", "PPM")
 MAX_PIXELS = 80_000_000
 
@@ -23,8 +24,10 @@ def open_picture(
     """
     name = name_of(picture)
     try:
-        if isinstance(picture, np.ndarray):
-            picture = _from_array(picture)
+        if isinstance(picture, bytes):  # as an upload widget gives it
+            picture = io.BytesIO(picture)
+        if isinstance(picture, np.ndarray | list | None):
+            picture = _from_array(np.asarray(picture))
         if isinstance(picture, Image.Image):
             return _plain(picture.copy(), mode, enough)
         source = os.path.expanduser(picture) if isinstance(picture, str) else picture  # noqa: PTH111

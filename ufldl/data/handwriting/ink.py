@@ -5,16 +5,28 @@ import scipy
 from PIL import Image, ImageOps
 
 from ufldl.arrays import Array
+from ufldl.data.handwriting.marks import TOUCHING, is_tight_crop
 
 THUMBNAIL_PIXELS = 60_000  # the paper's shade changes slowly, so a thumbnail shows it well enough
 FAINTEST = 0.07  # ink is at least this much darker than its paper
 DEEPEST_SHADOW = 0.35  # a surface that is darker than this, beside the page, is not the page
 
 
+def with_margin(grey: Image.Image) -> Image.Image:
+    """A tight crop gets paper round it, since a stroke along the edge would pass for the table."""
+    small = _thumbnail(grey)[0]
+    dark = small < (small.min() + small.max()) / 2
+    inks = [inked for inked in (dark, ~dark) if is_tight_crop(inked)]
+    if not inks:
+        return grey
+    # The paper round a 7 has the look of two strokes, and the 7 of one.
+    inked = min(inks, key=lambda inked: scipy.ndimage.label(inked, TOUCHING)[1])
+    return ImageOps.expand(grey, grey.height // 2, int(np.median(small[~inked])))
+
+
 def find_ink(grey: Image.Image) -> Array:
     """(H, W): the fraction of the paper's light that each pixel lacks. Bare paper is exactly 0."""
-    factor = int(np.ceil(np.sqrt(grey.width * grey.height / THUMBNAIL_PIXELS)))
-    small = np.asarray(grey.reduce(factor), dtype=np.float32)
+    small, factor = _thumbnail(grey)
 
     # Of the dark and the light, ink is the one that narrow windows can wipe out.
     windows = np.unique(np.geomspace(3, max(min(small.shape) / 2, 9), 6).astype(int) | 1)
@@ -38,6 +50,11 @@ def find_ink(grey: Image.Image) -> Array:
     low, middle = np.percentile(sample, [16, 50]) if sample.size else (0, 0)
     ink *= ink > max(FAINTEST, middle + 4 * (middle - low))  # four times the grain of the paper
     return ink
+
+
+def _thumbnail(grey: Image.Image) -> tuple[Array, int]:
+    factor = int(np.ceil(np.sqrt(grey.width * grey.height / THUMBNAIL_PIXELS)))
+    return np.asarray(grey.reduce(factor), dtype=np.float32), factor
 
 
 def _paper(grey: Array, window: int) -> Array:

@@ -8,7 +8,7 @@ import scipy
 from ufldl.arrays import Array
 from ufldl.data.errors import DataError
 from ufldl.data.handwriting.framing import BOX, centre_in_frame, crop_to_ink, scale_to_fit
-from ufldl.data.handwriting.ink import find_ink
+from ufldl.data.handwriting.ink import find_ink, with_margin
 from ufldl.data.handwriting.marks import MAX_MARKS, Mark, find_marks, gather_digits, in_rows
 from ufldl.data.pictures import Picture, name_of, open_picture
 
@@ -31,7 +31,7 @@ def read_digits(picture: Picture) -> Array:
 def read_rows(picture: Picture) -> list[Array]:
     """As `read_digits`, with one array for each row of writing."""
     name = name_of(picture)
-    ink = find_ink(open_picture(picture, "L", ENOUGH_PIXELS))
+    ink = find_ink(with_margin(open_picture(picture, "L", ENOUGH_PIXELS)))
     marks = list(islice(find_marks(ink), MAX_MARKS + 1))
     if len(marks) > MAX_MARKS:
         raise DataError(f"{name} has over {MAX_MARKS:,} marks. Crop it to digits on plain paper.")
@@ -50,10 +50,9 @@ def read_rows(picture: Picture) -> list[Array]:
 
 
 def _is_several(digit: Mark, usual_size: float) -> bool:
-    """Whether it is too wide for one digit, or has more line in it than an 8."""
+    """Whether it is too wide or too tangled for one digit."""
     widest = 1.25 if digit.width > 1.4 * usual_size else 2.2
-    length = digit.image().sum() / digit.pen_width()
-    return digit.width > widest * digit.height or length > 6 * digit.size
+    return digit.width > widest * digit.height or digit.is_tangled()
 
 
 def _framed(digit: Mark) -> Array:
