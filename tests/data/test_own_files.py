@@ -52,6 +52,14 @@ WHOLE = {
     "indexed.csv": lambda path: write_csv(path, ("", "y", *HEADINGS), (ROWS[:, 0], LABELS, ROWS)),
     "reversed.csv": lambda path: write_csv(path, ("y", *HEADINGS[::-1]), (LABELS, ROWS[:, ::-1])),
     "scaled.csv": lambda path: write_csv(path, columns=(LABELS, ROWS / 255)),
+    "semicolons.csv": lambda path: write_csv(path, sep=";"),
+    "decimal commas.csv": lambda path: write_csv(
+        path, (), (LABELS, np.char.replace((ROWS / 255).astype(str), ".", ",")), ";"
+    ),
+    "unicode.csv": lambda path: write_csv(path, sep="\t", encoding="utf-16"),
+    "trailing.csv": lambda path: write_csv(path, (), (LABELS, ROWS, [""] * 50)),
+    "numbered.csv": lambda path: write_csv(path, ("", *range(17)), (range(50), LABELS, ROWS)),
+    "notes.csv": lambda path: write_csv(path, ("y", "by", *HEADINGS), (LABELS, ["Al"] * 50, ROWS)),
     "plain.npz": lambda path: np.savez(path, X=np.float32(ROWS), y=LABELS[:, None]),
     "channel.npz": lambda path: np.savez(path, x_train=IMAGES[..., None], y_train=LABELS),
     "coursera.mat": write_mat,
@@ -118,7 +126,9 @@ def unlabelled_test_file(path):
 
 BAD = {
     "short.csv": (lambda p: write_csv(p, ("y", *HEADINGS[1:]), (LABELS, ROWS[:, 1:])), "16 col"),
-    "semicolons.csv": (lambda p: write_csv(p, sep=";"), "1 column.*commas"),
+    "bars.csv": (lambda p: write_csv(p, sep="|"), "1 column"),
+    "cells.mat": (lambda p: write_mat(p, y=LABELS.astype(str).astype(object)), "cell2mat"),
+    "unsorted": (lambda p: write_pictures(p, labels=["train", "test"] * 25), "for each class"),
     "unnamed.csv": (
         lambda p: write_csv(p, (*HEADINGS, "answer"), (ROWS, LABELS)),
         "headed 'label'",
@@ -199,3 +209,10 @@ def test_emnist_under_mnists_names_is_known_by_its_size(tmp_path, monkeypatch):
 def test_images_of_zeros_and_ones_stay_so(tmp_path):
     loaded = data.load(tiny_set(tmp_path, train_images=PIXELS % 2, t10k_images=PIXELS[:2] % 2))
     assert np.array_equal(loaded.train.X, PIXELS.reshape(4, 6) % 2)
+
+
+def test_train_data_and_test_data_are_parts_and_not_classes(tmp_path):
+    write_pictures(tmp_path / "TrainData")
+    write_pictures(tmp_path / "TestData", IMAGES[:10], range(10))
+    loaded = data.load(tmp_path, size=[4, np.int64(3)])
+    assert (len(loaded.train), len(loaded.class_names), loaded.image_shape) == (50, 10, (4, 3))

@@ -1,13 +1,16 @@
 """Images and labels in one file: NumPy's .npz, MATLAB's .mat, or a CSV."""
 
+import codecs
 import csv
 import math
 import re
 import warnings
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import scipy
@@ -49,7 +52,10 @@ def _mat(path: Path) -> list[Part]:
         raise ValueError(error) from None
     parts = []
     for images, labels in _pairs(path, shapes):
-        X, y = arrays[images], arrays[labels].squeeze()
+        X, y = arrays[images], arrays[labels]
+        if scipy.sparse.issparse(X) or scipy.sparse.issparse(y) or y.dtype.hasobject:
+            raise DataError(f"{path} holds a sparse matrix or cells. Use full() or cell2mat().")
+        y = y.squeeze()
         if len(X) != y.size == X.shape[-1]:  # one image a column
             X = np.moveaxis(X, -1, 0)
         side = math.isqrt(X.shape[1])
@@ -66,22 +72,46 @@ def _mat(path: Path) -> list[Part]:
 
 def _csv(path: Path) -> list[Part]:
     """A label and a square image on each line, as on Kaggle. The headings are optional."""
-    with path.open(encoding="utf-8-sig") as file:
-        first = [cell.strip().lower() for cell in next(csv.reader([file.readline(MAX_LINE)]))]
-        label = next((i for i, heading in enumerate(first) if heading in LABEL_HEADINGS), None)
-        pixels = _numbered(first) or [i for i in range(len(first)) if i != (label or 0)]
-        if label is None:
-            if len(first) > 1 and first[0][:1].isalpha():
-                raise ValueError("no column is headed 'label'")
-            file.seek(0)
-        if len(pixels) < 4 or math.isqrt(len(pixels)) ** 2 != len(pixels):
-            raise ValueError(f"its first line has {len(first)} column{'s' * (len(first) != 1)}")
-        lines = (line for line in file if line.strip(", \t\n"))  # spreadsheets leave empty rows
+    with path.open("rb") as start:
+        is_utf16 = start.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+    with path.open(encoding="utf-16" if is_utf16 else "utf-8-sig") as file:
+        top = file.readline(MAX_LINE)
+        if top.startswith("sep="):  # a note to Excel
+            top = file.readline(MAX_LINE)
+        comma = next((mark for mark in ";\t" if mark in top), ",")
+        blank = comma + " \n"  # spreadsheets leave empty rows and columns
+        first = [
+            cell.strip().lower() for cell in next(csv.reader([top.rstrip(blank)], delimiter=comma))
+        ]
+        label, pixels, headed = _csv_columns(first)
+
+        def lines() -> Iterator[str]:
+            for line in chain([] if headed else [top], file):
+                if line := line.rstrip(blank):
+                    yield line if comma == "," else line.replace(",", ".")  # a decimal comma
+
+        # Columns that are not used may hold text, so they are not read as numbers.
+        unused: dict[Any, Any] = dict.fromkeys(set(range(len(first))) - {label, *pixels}, len)
         with warnings.catch_warnings(action="ignore"):  # of an empty table, which is refused later
-            table = np.loadtxt(lines, np.float32, None, ",", quotechar='"', ndmin=2)
+            table = np.loadtxt(lines(), np.float32, None, comma, unused, quotechar='"', ndmin=2)
     if table.shape[1] != len(first) or len(table) == 0:
         raise ValueError(f"no lines of {len(first)} values follow the headings")
-    return [Part(str(path), table[:, pixels], table[:, label or 0])]
+    return [Part(str(path), table[:, pixels], table[:, label])]
+
+
+def _csv_columns(first: list[str]) -> tuple[int, list[int], bool]:
+    """From the first line: the labels' column, the pixels' columns, and whether it is headings."""
+    used = [i for i, cell in enumerate(first) if i or cell not in ("", "unnamed: 0")]  # an index
+    label = next((i for i in used if first[i] in LABEL_HEADINGS), None)
+    counts_up = [first[i] for i in used] == [str(n) for n in range(len(used))]  # as pandas heads it
+    headed = label is not None or counts_up
+    if not headed and len(first) > 1 and not first[0][:1].isdigit():
+        raise ValueError("no column is headed 'label'")
+    label = min(used, default=0) if label is None else label
+    pixels = _numbered(first) or [i for i in used if i != label]
+    if len(pixels) < 4 or math.isqrt(len(pixels)) ** 2 != len(pixels):
+        raise ValueError(f"its first line has {len(first)} column{'s' * (len(first) != 1)}")
+    return label, pixels, headed
 
 
 def _numbered(headings: list[str]) -> list[int]:
@@ -116,7 +146,7 @@ READERS: dict[str, tuple[Callable[[Path], list[Part]], str]] = {
     ".mat": (_mat, "In MATLAB or Octave, save it with the option -v7."),
     ".csv": (
         _csv,
-        "It should be UTF-8 text with commas, and on each line a label and then the pixels of a"
+        "It should be UTF-8 text, and have on each line a label and then the pixels of a"
         " square image, all as numbers: 785 columns for MNIST, with no title or totals.",
     ),
 }

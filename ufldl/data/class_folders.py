@@ -73,6 +73,11 @@ def _classes(folder: Path) -> Classes:
             " classes, nor MNIST's four files, nor a .csv, .npz or .mat file."
             + (f" If it is in {archives[0]}, unpack that first." if archives else "")
         )
+    if {"train", "test"} <= {role_of(Path(name)) for name in classes}:
+        raise DataError(
+            f"{folder} has training and test pictures, but nothing says what they show. Sort them"
+            " into a folder for each class, such as train/cat and train/dog."
+        )
     loose = [path.name for path in children(folder) if PICTURE.fullmatch(path.suffix)]
     if unused := [name for name in classes if not classes[name]] + loose:
         tell(f"Left out of {folder}, as no class of pictures: {', '.join(unused[:5])}.")

@@ -32,7 +32,7 @@ def standard_name(path: Path) -> str | None:
 def role_of(path: Path) -> str | None:
     """Whether a name such as mnist_train.csv or Testing says "train", "test" or "val"."""
     match = re.search(
-        r"(?<![a-z])(train|test|val)(ing|id|idation)?(set)?(?![a-z])", path.stem.lower()
+        r"(?<![a-z])(train|test|val)(ing|id|idation)?(set|data|images)?(?![a-z])", path.stem.lower()
     )
     return match and match[1]
 

@@ -3,6 +3,8 @@
 import os
 from pathlib import Path
 
+import numpy as np
+
 from ufldl.data import cache
 from ufldl.data.array_files import READERS, read_file
 from ufldl.data.assembly import Part, assemble
@@ -31,9 +33,7 @@ def load(
 
     Returns a Dataset. Where there is no test part, a fifth of each class is held out.
     """
-    shape = (size, size) if isinstance(size, int) else size
-    if shape and min(shape) < 1:
-        raise DataError(f"size must be at least 1 pixel, but is {size}.")
+    shape = None if size is None else _height_and_width(size)
     if name_or_folder == SAMPLE:
         dataset = _from_idx(read_folder(MNIST_SAMPLE), SAMPLE)
     elif isinstance(name_or_folder, str) and name_or_folder in SOURCES:
@@ -78,6 +78,13 @@ def is_present(name: str) -> bool:
     name: "mnist", "fashion-mnist" or "mnist-sample".
     """
     return name == SAMPLE or len(cache.survey(_source(name), data_home())[0]) == len(FILES)
+
+
+def _height_and_width(size: int | tuple[int, int]) -> tuple[int, int]:
+    sides = np.ravel(size)
+    if len(sides) not in (1, 2) or sides.dtype.kind not in "iu" or sides.min() < 1:
+        raise DataError(f"size must be at least 1 pixel, in one or two whole numbers, not {size}.")
+    return int(sides[0]), int(sides[-1])
 
 
 def _source(name: str) -> Source:
