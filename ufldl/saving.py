@@ -27,6 +27,12 @@ def _name(thing: Any) -> str:
     return thing.__name__ if isinstance(thing, type) else thing.name
 
 
+def _holds_functions(thing: Any) -> bool:
+    """Such a thing, an activation for one, is saved as its name alone."""
+    state = getattr(thing, "__dict__", {})
+    return "name" in state and any(map(callable, state.values()))
+
+
 def allow(*things: Any) -> None:
     """Let files name these classes, or these holders of functions, such as an activation."""
     for thing in things:
@@ -80,6 +86,8 @@ def require_room_for_model(path: Path) -> None:
 
 def read_model(path: Path, own: Iterable[Any]) -> Any:
     """What was saved at path. `own` holds the caller's own classes and activations."""
+    things = own if isinstance(own, Iterable) else [own]
+    kinds = [x if isinstance(x, type) or _holds_functions(x) else type(x) for x in things]
     with path.open("rb") as stream:
         if not _is_model(path):
             raise ValueError(f"{path} is not a model saved by ufldl, or has been cut short.")
@@ -93,7 +101,7 @@ def read_model(path: Path, own: Iterable[Any]) -> Any:
                         f"it has format {account['format']}, and this ufldl reads up to "
                         f"{FORMAT}. Upgrade ufldl."
                     )
-                return _rebuild(account["model"], archive, {_name(thing): thing for thing in own})
+                return _rebuild(account["model"], archive, {_name(kind): kind for kind in kinds})
         except _Refusal as refusal:
             raise ValueError(f"{path} cannot be loaded: {refusal}") from None
         except Exception as error:  # damage can surface in zipfile, NumPy, json or a constructor
@@ -135,7 +143,7 @@ class _Writer:
                 f"The model holds {value!r}, which cannot be saved. A model may hold numbers, "
                 "text, arrays, lists, dicts, dataclasses, layers and activations."
             )
-        if "name" in state and any(map(callable, state.values())):
+        if _holds_functions(value):
             return self._reference(value)
         state = {name: self.describe(part) for name, part in state.items()}
         return {"instance": [self._reference(type(value)), state]}

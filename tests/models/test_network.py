@@ -241,3 +241,25 @@ def test_an_interrupt_keeps_a_whole_model():
 
 def test_one_cycle_rises_to_its_peak_and_falls_with_no_idle_step():
     assert [*map(one_cycle(8, 9), range(1, 10))] == pytest.approx([4, 8, 7, 6, 5, 4, 3, 2, 1])
+
+
+def test_an_activation_on_the_scores_is_refused():
+    with pytest.raises(ValueError, match=r"Layer 2, .* comes last"):
+        fit([Dense(2), SIGMOID], np.eye(2), [0, 1])
+
+
+def test_a_plain_number_is_a_parameter_and_own_takes_the_layer_itself(tmp_path):
+    class Volume(Layer):
+        def initial_parameters(self, shape, rng):
+            return {"v": 1.0}
+
+        def forward(self, X, v):
+            return v * X, {"X": lambda delta: v * delta, "v": lambda delta: (X * delta).sum()}
+
+    images = np.random.default_rng(0).integers(0, 256, (6, 8, 8))
+    model = fit([Flatten(), Dense(2), Volume()], images, [0, 1] * 3, epochs=2)
+    model.save(tmp_path / "own.npz")
+    copy = load_model(tmp_path / "own.npz", own=Volume())
+    assert copy.theta["v_3"] == model.theta["v_3"] != 1
+    with pytest.raises(ValueError, match=r"Pass X \* 255"):
+        copy.predict(images / 255)

@@ -97,3 +97,13 @@ def test_weights_in_raw_units_give_the_same_scores(shape):
     X, theta, (centre, spread) = rng.normal(size=(5, 3)), rng.normal(size=shape), rng.random((2, 3))
     expected = data.add_intercept((X - centre) / spread) @ theta
     assert_allclose(data.add_intercept(X) @ in_raw_units(theta, centre, spread), expected)
+
+
+def test_pixels_on_the_other_scale_are_refused():
+    pixels = np.random.default_rng(0).integers(0, 256, (5, 64))
+    with pytest.raises(ValueError, match="Pass X / 255"):
+        read_table(pixels / 255)[1].read(pixels)
+    columns = read_table(pixels)[1]
+    with pytest.raises(ValueError, match=r"Pass X \* 255"):
+        columns.read(pixels / 255)
+    assert_array_equal(columns.read(pixels % 2), pixels % 2)  # small counts are no mistake

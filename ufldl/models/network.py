@@ -51,7 +51,7 @@ def initial_parameters(layers: Layers, shape: Shape, seed: int = 0) -> Parameter
     X = with_channels(np.zeros((1, *shape)))
     theta: Parameters = {}
     for number, layer in enumerate(layers, start=1):
-        parameters = layer.initial_parameters(X.shape[1:], rng)
+        parameters = map_arrays(np.asarray, layer.initial_parameters(X.shape[1:], rng))
         theta |= {f"{name}_{number}": array for name, array in parameters.items()}
         X, _ = apply(layer, number, X, parameters, rng)
     return theta

@@ -13,6 +13,7 @@ from ufldl.models.convolution import convolve, mean_pool
 from ufldl.models.filters import unit_rows
 from ufldl.optimize import Result, in_blocks
 from ufldl.optimize.bookkeeping.interrupts import interruptible
+from ufldl.training import Columns, read_table
 from ufldl.training.classifier import Classifier, Predictor
 
 
@@ -86,7 +87,7 @@ class PooledClassifier(Predictor):
     """What `fit` returns: softmax regression on the pooled features of images.
 
     filters, p: as for pooled_features.  image_shape: (H, W).  classifier: reads the features.
-    classes: the labels, sorted.
+    classes: the labels, sorted.  columns: what the pixels were like.
     """
 
     filters: Array
@@ -94,6 +95,7 @@ class PooledClassifier(Predictor):
     image_shape: tuple[int, ...]
     classifier: Classifier
     classes: Array
+    columns: Columns | None = None
 
     @property
     def result(self) -> Result:
@@ -103,6 +105,8 @@ class PooledClassifier(Predictor):
     def predict_proba(self, X: Any) -> Array:
         """The (m, K) probabilities for X: (m, H, W) images, or the same flattened into rows."""
         images = images_of_shape(X, self.image_shape)
+        if self.columns:
+            self.columns.read(images.reshape(len(images), -1))  # refuses pixels of another scale
         return self.classifier.predict_proba(extract_features(images, self.filters, self.p))
 
     def __repr__(self) -> str:
@@ -118,9 +122,11 @@ def fit(
     p: the side of a pooling region.  weight_decay: as for `softmax.fit`.
     """
     features, filters = extract_features(images, filters, p), np.array(filters)
+    _, columns = read_table(np.reshape(images, (len(features), -1)))
 
     def finish(classifier: Classifier) -> PooledClassifier:
-        return PooledClassifier(filters, p, np.shape(images)[1:], classifier, classifier.classes)
+        shape = np.shape(images)[1:]
+        return PooledClassifier(filters, p, shape, classifier, classifier.classes, columns)
 
     with interruptible(finish):
         classifier = softmax.fit(features, y, weight_decay)

@@ -108,6 +108,11 @@ def one_score_each(layers: Layers, scores: Array, K: int) -> None:
             f"{named(layers[-1], len(layers))} gives each example shape {scores.shape[1:]}, but y "
             f"holds {K} classes. End with {'Flatten() and ' * (scores.ndim > 2)}Dense({K})."
         )
+    if hasattr(layers[-1], "activation"):
+        raise ValueError(
+            f"{named(layers[-1], len(layers))} comes last, where it would cramp the scores. "
+            "Leave it out: `fit` turns the scores into probabilities itself."
+        )
 
 
 def finite_scores(scores: Array) -> Array:

@@ -20,7 +20,7 @@ class Inputs(Saveable):
     """The `shape` of one example as it was given, and how it is standardised.
 
     The network sees (X - centre) * gain, with a value of each for every column or channel.
-    columns: the names and categories, if the examples were the rows of a table.
+    columns: what is remembered of them as the rows of a table.
     """
 
     shape: tuple[int, ...]
@@ -67,17 +67,17 @@ class Inputs(Saveable):
             raise ValueError(
                 f"X has shape {X.shape}, but the model takes examples of shape {self.shape}."
             )
-        return read_examples(X)[0]
+        return self.read(X.reshape(len(X), size))
 
 
-def read_examples(X: Any) -> tuple[Array, Columns | None]:
-    """A table or some images, as an array of finite numbers, and a table's Columns."""
+def read_examples(X: Any) -> tuple[Array, Columns]:
+    """A table or some images, as an array of finite numbers, and the Columns of its rows."""
     if np.ndim(X := _stacked(X)) < 3:
         return read_table(X)
     if X.ndim > 4:
         raise ValueError(f"X must hold rows or images, but has shape {X.shape}.")
-    rows, _ = read_table(X.reshape(len(X), math.prod(X.shape[1:])), text=False)
-    return rows.reshape(X.shape), None
+    rows, columns = read_table(X.reshape(len(X), math.prod(X.shape[1:])), text=False)
+    return rows.reshape(X.shape), columns
 
 
 def _stacked(X: Any) -> Any:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from ufldl.arrays import Array, is_missing, unmasked
 from ufldl.saving import Saveable
 
 MOST_CATEGORIES = 1000
+LEAST_PIXELS = 64
 # Such as 3,5 or $1,200 or 12% or a date, which would make poor categories.
 NUMERAL = re.compile(r"\W*\d[\d\W]*(e[-+]?\d+)?", re.IGNORECASE)
 
@@ -22,11 +23,13 @@ class Columns(Saveable):
 
     count: how many columns it had.  names: theirs, or None for a plain array.
     categories: for the position of each column of text, its sorted values.
+    white: 1 or 255, if the numbers looked like pixels that run up to that.
     """
 
     count: int
     names: list[Any] | None = None
     categories: Mapping[int, list[Any]] | None = None
+    white: int | None = None
 
     @property
     def features(self) -> list[Any]:
@@ -58,6 +61,11 @@ class Columns(Saveable):
             table = np.vstack(parts).T
         if finite:
             self.require_finite(table)
+        if self.white and (white := _white(table)) not in (None, self.white):
+            raise ValueError(
+                f"X runs from 0 to {white}, but the model was fitted on values from 0 to "
+                f"{self.white}. Pass X {'/' if white > 1 else '*'} 255."
+            )
         return table
 
     def require_finite(self, features: Array, largest: float = np.inf) -> None:
@@ -108,7 +116,19 @@ def read_table(X: Any, text: bool = True, finite: bool = True) -> tuple[Array, C
             if values := _categories(names[j] if names else j, column):
                 categories[j] = values
     columns = Columns(count, names, categories or None)
-    return columns.read(X, finite), columns
+    features = columns.read(X, finite)
+    return features, columns if categories else replace(columns, white=_white(features))
+
+
+def _white(features: Array) -> int | None:
+    """The brightest that a pixel can be, if some rows show plainly that these are pixels."""
+    rows = features[:: len(features) // 50 + 1]
+    if rows.shape[1] < LEAST_PIXELS or not rows.min() >= 0:
+        return None
+    if 128 <= rows.max() < 256:
+        return 255
+    has_fractions = np.any((rows > 0) & (rows < 1))  # 0s and 1s alone may be small counts
+    return 1 if has_fractions and 0.5 <= rows.max() <= 1 else None
 
 
 def _table(X: Any) -> tuple[list[Any] | None, Any]:
