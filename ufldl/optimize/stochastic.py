@@ -92,7 +92,7 @@ def adam_step(
 
     mean, mean_square: fading averages of the gradient and its square, with theta's shape.
     beta1, beta2: the fraction of each that is kept.  epsilon: guards the division.
-    Each entry of theta moves by about learning_rate at most, however steep its slope.
+    A steady gradient moves each entry of theta by about learning_rate, however steep it is.
     """
     mean = beta1 * mean + (1 - beta1) * gradient
     mean_square = beta2 * mean_square + (1 - beta2) * gradient**2

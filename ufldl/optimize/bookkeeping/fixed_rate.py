@@ -128,7 +128,7 @@ class FixedRateRun(Run):
         if level:
             return Stop(Reason.LEVEL, "The gradient is zero, to tolerance.")
         if self.noisy:
-            return Stop(Reason.LIMIT, "Finished every epoch. SGD does not test for a minimum.")
+            return Stop(Reason.LIMIT, "Finished every epoch. There is no test for a minimum.")
         later_changes = np.diff(self.history[self.iterations // 2 :])
         if (later_changes > rounding).any() or (self.iterations and self.best is self.first):
             return Stop(
