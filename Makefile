@@ -16,7 +16,7 @@ lab: .venv/has-notebooks
 
 test: .venv/has-test
 	@$(BIN)/ufldl download || echo "Going on without full MNIST."
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadscope
 
 quick: .venv/has-test
 	$(BIN)/pytest -m "not slow and not long and not book"

@@ -2,11 +2,11 @@ import numpy as np
 from scipy.special import expit, log_softmax, softmax
 
 
-def own_class_loss(theta, X, y):
+def own_class_loss(theta, X, y, *, T):
     A = expit(X @ theta["W1"] + theta["b1"])
-    scores = A @ theta["W2"] + theta["b2"]
+    scores = (A @ theta["W2"] + theta["b2"]) / T
     Y = np.eye(scores.shape[1])[y]
-    delta = (softmax(scores, axis=1) - Y) / len(y)
+    delta = (softmax(scores, axis=1) - Y) / (T * len(y))
     cost = -(Y * log_softmax(scores, axis=1)).sum() / len(y)
     return cost, (delta @ theta["W2"].T * A * (1 - A)) @ theta["W1"].T
 

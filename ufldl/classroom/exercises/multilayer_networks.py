@@ -192,9 +192,9 @@ def shortcut_inputs(rng: Generator, m: int) -> tuple[Parameters, Array, Array]:
     return theta | middle | {"W3": theta["W2"], "b3": theta["b2"]}, X, y
 
 
-def own_class_loss(theta: Parameters, X: Array, y: Array) -> float:
-    """An example costs -log p, where p is the softmax probability of its own class."""
-    return cross_entropy(forward(theta, X, SIGMOID)[-1], y)[0]
+def own_class_loss(theta: Parameters, X: Array, y: Array, *, T: float = 2.0) -> float:
+    """An example costs -log p, where p is its own class's entry in softmax(scores / {T})."""
+    return cross_entropy(forward(theta, X, SIGMOID)[-1] / T, y)[0]
 
 
 def own_class_doubt(theta: Parameters, X: Array, y: Array, *, power: float = 2.0) -> float:
@@ -209,7 +209,15 @@ def rivals_lead(theta: Parameters, X: Array, y: Array, *, weight: float = 1.0) -
     return np.mean(weight * scores.mean(axis=1) - scores[np.arange(len(y)), y])
 
 
-@sealed(own_class_loss, own_class_doubt, rivals_lead, of="X", power=(1.5, 3), weight=(0.5, 2))
+@sealed(
+    own_class_loss,
+    own_class_doubt,
+    rivals_lead,
+    of="X",
+    power=(1.5, 3),
+    weight=(0.5, 2),
+    T=(1.2, 3),
+)
 def input_gradient(theta: Parameters, X: Array, y: Array) -> Any:
     """The mean cost of the examples, and its (m, n) gradient with respect to X, not theta.
 
