@@ -76,3 +76,12 @@ def test_the_tolerance_is_relative_for_a_small_cost():
     for tool in by_minimize, by_minfunc:
         _, cost, converged = tool(objective, np.zeros((65, 10)), X, y)
         assert converged == (cost < best * 1.0001)
+
+
+@pytest.mark.slow
+def test_a_network_whose_units_have_saturated_is_not_at_a_minimum(sample):
+    few = sample.train[:300]
+    zeros = {name: 0 * array for name, array in initial_parameters([784, 5, 10]).items()}
+    result = minimize(mlp_cost, zeros, few.X, few.y, max_iter=1500)
+    assert result.cost > 0.5  # a random start fits these almost perfectly
+    assert not result.converged

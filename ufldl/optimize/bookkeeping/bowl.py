@@ -22,7 +22,8 @@ STEP = 1e-3  # relative to each parameter's size, and large enough for float32
 class Bowl:
     """The quadratic that fits the cost at a run's current point.
 
-    depth: how far it says the cost can still fall.  flat: whether it has no curvature at all.
+    depth: how far it says the cost can still fall.  flat: whether it has no curvature at all, or
+    has none for many parameters that the run has moved, as when a network's units saturate.
     escapes: moves that would leave a saddle, along the way that curves down, or a plateau, by
     shrinking the parameters that have ceased to matter.
     """
@@ -32,8 +33,10 @@ class Bowl:
         size = np.maximum(np.abs(x), np.abs(x - run.first.x))
         self.run, self.typical = run, np.sqrt(np.mean(size**2)) or 1
         size += 0.01 * self.typical
-        basis, hessian = _measure_curvature(run, size)
-        self.flat = not hessian.any()
+        basis, changes = _measure_curvature(run, size)
+        hessian, moved = changes @ basis.T, x != run.first.x
+        numb = moved & (np.abs(changes).max(axis=0) <= 1e-30 * abs(cost))
+        self.flat = not hessian.any() or numb.sum() > max(SMALL_PROBLEM, 0.05 * moved.sum())
         # Each direction is put on its own scale, so that a steep one cannot drown a gentle one.
         unit = np.sqrt(np.abs(np.diag(hessian)))
         slack = x * (unit**2 <= 1e-5 * abs(cost)) if x.size <= SMALL_PROBLEM else 0 * x
@@ -115,7 +118,7 @@ def _change_of_gradient(run: Run, size: Array, direction: Array) -> Array:
 
 
 def _measure_curvature(run: Run, size: Array) -> tuple[Array, Array]:
-    """Orthonormal directions (rows) and the Hessian among them, in units of `size`.
+    """Orthonormal directions (rows) and the Hessian times each, in units of `size`.
 
     In a large problem, each measured change of gradient becomes a later direction (Lanczos).
     """
@@ -132,7 +135,7 @@ def _measure_curvature(run: Run, size: Array) -> tuple[Array, Array]:
             basis[i] = _perpendicular(candidates.popleft(), basis, rng)
         changes[i] = _change_of_gradient(run, size, basis[i])
         candidates.append(changes[i])
-    return basis, changes @ basis.T
+    return basis, changes
 
 
 def _perpendicular(direction: Array, basis: Array, rng: np.random.Generator) -> Array:
