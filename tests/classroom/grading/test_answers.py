@@ -69,6 +69,11 @@ def test_answers_in_a_code_cell_elsewhere_are_not_called_blank(instructor, copy,
     assert doubts == [is_answer] * 2
 
 
+def test_all_the_answers_in_the_first_questions_cell(instructor, copy):
+    both = "1. One.\n2. Two."
+    assert found(instructor, copy.write("question_1", both)) == [(both, False), (both, True)]
+
+
 def test_pictures_of_one_name_stay_apart(instructor, copy):
     for content in ("AAAA", "BBBB"):
         copy.add("![p](attachment:image.png)", after="question_1", kind="markdown")

@@ -27,6 +27,7 @@ def value_of_f(*cells, last=False):
         ["def f(): return 7", "def f():\n    'Stub.'\n    raise NotImplementedError()"],
         ["def f(): return 7", "def f(: return 0"],
         ["from operator import *", "def f(): return add(3, 4)"],
+        ["def add(): return 7", "def f(): return add()", "from operator import *"],
         ["try:\n    import os as o\nexcept OSError:\n    pass", "def f(): return len(o.sep) + 6"],
         ["T = {}\nT[1] = 3\nT[1] += 4", "f = lambda: T[1]"],
         ["N = 3\nN += 4", "from functools import cache\n@cache\ndef f():\n    return N"],
@@ -47,6 +48,7 @@ def test_the_function_gets_what_it_needs_and_no_more(cells):
     [
         ["def h(): return 0", "def f(): return h()", "def h(): return 7"],
         ["T = {}", "def f(): return T['a']", "T.update(a=7)"],
+        ["def f(): return add(3, 4)", "from operator import *"],
         ["import os", "def f(): return len(os.sep) + 6", "os.no_such_call()"],
     ],
 )

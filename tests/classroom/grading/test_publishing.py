@@ -184,6 +184,13 @@ def test_blackboard_counts_the_last_attempt(instructor):
     assert "still counts" in instructor.run("grade", older)
 
 
+def test_a_last_attempt_with_no_notebook_is_not_passed_over_in_silence(instructor):
+    start = "HW2_2027_a_lee1_attempt_2027-03-01"
+    files = {f"{start}-09-00-00_hw.ipynb": notebook(instructor), f"{start}-16-59-00_hw.py": b"1"}
+    grade(instructor, files, sheets.BLACKBOARD, encoding="utf-16")
+    assert statuses(instructor)["a_lee1"] == "review"
+
+
 def test_a_plain_list_and_work_that_it_cannot_place(instructor):
     work = notebook(instructor)
     grade(

@@ -30,7 +30,9 @@ def written_answers(cells: Sequence[Cell], assignment: Assignment) -> dict[str, 
     under = _by_question(cells, assignment)
     strays = [cell for cell in under[None] if cell.kind != "code" or _is_writing(cell.source)]
     for name in list(assignment.questions)[-1:]:  # a last cell of all the answers comes under it
-        strays += [c for c in under[name] if not c.grade_id or len(NUMBERED.findall(c.source)) > 1]
+        strays += [cell for cell in under[name] if not cell.grade_id]
+    for name in assignment.questions:  # or they may all be in one answer's cell
+        strays += [cell for cell in under[name] if len(NUMBERED.findall(cell.source)) > 1]
     empty = {"", *(blanks[name].source.strip() for name in assignment.questions)}
     strays = [cell for cell in strays if cell.source.strip() not in empty]
     answers = {}

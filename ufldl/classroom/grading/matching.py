@@ -58,6 +58,9 @@ def choose_notebook(work: Work, assignment: Assignment) -> tuple[Notebook | None
     chosen = max(candidates, key=effort) if len(candidates) > 1 else candidates[0]
     others = [notebook.file.name for notebook in candidates if notebook.cells != chosen.cells]
     doubts = [problem for problem in work.problems if ".ipynb" in problem or ".zip" in problem]
+    files = [*work.others, *(notebook.file for notebook in work.notebooks)]
+    if later := [file.name for file in files if age(file) > newest]:
+        doubts.append(f"Graded an earlier attempt, since the last has only {', '.join(later)}.")
     if others:
         doubts.append(f"Graded {chosen.file.name}, and not {', '.join(others)}.")
     return chosen, doubts

@@ -128,6 +128,7 @@ class Code:
                 waiting |= new
         names.discard("sys.path")
         stars = {(n, s) for n, s in self.statements if s.is_import and s.source.endswith("*")}
+        stars = {(n, s) for n, s in stars if last or n <= place}  # a later one may hide the answer
         needed = [s for n, s in self.statements if (n, s) in chosen or (n, s) in stars]
         unset = frozenset(names).difference(*(s.sets for s in needed))
         sources = tuple(s.source for s in needed)
