@@ -1,7 +1,10 @@
 import shutil
+import signal
+from importlib import import_module
 
 import pytest
 from hypothesis import settings
+from threadpoolctl import threadpool_limits
 
 from ufldl import data
 from ufldl.data.cache import candidates
@@ -9,6 +12,8 @@ from ufldl.data.catalogue import SOURCES, data_home
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+# A run in the background of a shell starts with Ctrl-C ignored, and some tests press it.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -27,6 +32,15 @@ def isolated_data(tmp_path_factory):
         patch.setenv("UFLDL_DATA", str(home))
         yield
     shutil.rmtree(home)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def two_threads_for_the_threaded_code(request):
+    """`make test` gives each process one thread, with which these would test no threads at all."""
+    import_module("scipy.linalg")  # which has a BLAS of its own
+    threaded = request.path.parent.name in ("optimize", "training")
+    with threadpool_limits(2 if threaded else None):
+        yield
 
 
 @pytest.fixture(scope="session")

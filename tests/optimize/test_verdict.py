@@ -8,6 +8,7 @@ from tests.optimize.collection import PROBLEMS
 from ufldl import minfunc, minimize
 from ufldl.models import softmax
 from ufldl.models.linear import linear_cost
+from ufldl.models.mlp import initial_parameters, mlp_cost
 from ufldl.optimize import with_weight_decay
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")  # the judge's trials overflow
