@@ -23,7 +23,9 @@ def logistic(dataset: Dataset) -> Outcome:
     dataset = replace(dataset, train=train, test=test, class_names=dataset.class_names[:2])
     X = data.add_intercept(data.standardize(train.X, train.X, EPSILON))
     objective = blocked(logistic_cost, check=False)
-    result = minimize(objective, np.zeros_like(X[0]), X, train.y, max_iter=100)
+    tolerance = 1e-5 / len(X)  # the tutorial's, which is on a sum where ours is on a mean
+    start = np.zeros_like(X[0])
+    result = minimize(objective, start, X, train.y, max_iter=100, gradient_tol=tolerance)
     evidence = np.column_stack([-result.theta, result.theta])  # for each class
     return _outcome(_on_raw_pixels(result.theta, result, train), dataset, evidence)
 

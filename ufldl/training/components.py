@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 import numpy as np
-import scipy
 
 from ufldl.arrays import Array
 from ufldl.optimize.bookkeeping.parallel import map_blocks
@@ -18,13 +17,12 @@ def mean_and_axes(X: Array, columns: Columns) -> tuple[Array, Array, Array]:
     mean = _mean_of(lambda block: np.ones(len(block), X.dtype) @ block, X)
     if not np.isfinite(mean).all():
         columns.require_finite(X, largest=0)
-    if m < n:  # C' = U S V' gives C'C = U S^2 U', without that n by n matrix
-        U, singular, _ = scipy.linalg.svd((X - mean.astype(X.dtype)).T, full_matrices=False)
-        singular[-1] = 0  # m centred examples span only m - 1 directions
-        return mean, singular**2 / m, U
+    if m < n:
+        squares, U = _axes_of_few_rows(X - mean)
+        return mean, squares / m, U
 
     used = mean != 0  # a blank column is an axis already, of variance 0
-    used[~used] = X.compress(~used, axis=1).any(axis=0)
+    used[~used] = _mean_of(lambda block: block.compress(~used, axis=1).any(axis=0) * 1, X) > 0
     moments = _mean_of(lambda block: _gram(block if used.all() else block.compress(used, 1)), X)
     if not np.isfinite(moments).all():
         columns.require_finite(X, largest=0)
@@ -46,6 +44,26 @@ def mean_and_axes(X: Array, columns: Columns) -> tuple[Array, Array, Array]:
     variances[variances < precision**1.5 * (squares @ U**2)] = 0  # nothing but rounding
     order = np.argsort(-variances, kind="stable")
     return mean, variances[order], U[:, order]
+
+
+def _axes_of_few_rows(C: Array) -> tuple[Array, Array]:
+    """The m largest eigenvalues of C'C, and their axes, for a centred C of m rows.
+
+    If C C' v = s v, then C'v is an axis of C'C with the same s, so the n by n matrix is not needed.
+    """
+    with np.errstate(all="ignore"):
+        products = C @ C.T
+    if len(C) > 1 and np.isfinite(products).all():
+        squares, V = np.linalg.eigh(products)
+        squares, V = squares[:0:-1], V[:, :0:-1]  # m centred rows span only m - 1 directions
+        if squares[-1] > 1e-6 * squares[0]:  # or squaring has lost the small ones' digits
+            U = C.T @ (V / np.sqrt(squares))
+            last = np.random.default_rng([0, len(U)]).normal(size=len(U))  # any other direction
+            for _ in range(2):  # the second pass removes what rounding left
+                last -= U @ (last @ U)
+            return np.append(squares, 0), np.column_stack([U, last / np.linalg.norm(last)])
+    U, singular, _ = np.linalg.svd(C.T, full_matrices=False)
+    return np.append(singular[:-1] ** 2, 0), U
 
 
 def _gram(block: Array) -> Array:
