@@ -22,7 +22,7 @@ def mean_and_axes(X: Array, columns: Columns) -> tuple[Array, Array, Array]:
         return mean, squares / m, U
 
     used = mean != 0  # a blank column is an axis already, of variance 0
-    used[~used] = _mean_of(lambda block: block.compress(~used, axis=1).any(axis=0) * 1, X) > 0
+    used[~used] = _mean_of(lambda block: np.abs(block.compress(~used, axis=1)).max(axis=0), X) > 0
     moments = _mean_of(lambda block: _gram(block if used.all() else block.compress(used, 1)), X)
     if not np.isfinite(moments).all():
         columns.require_finite(X, largest=0)
