@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ufldl.arrays import Array
-from ufldl.plots.style import COLOURS, new_figure, titled_panels
+from ufldl.plots.style import COLOURS, finished, new_figure, titled_panels
 
 
 def line_fit(X: Array, y: Array, theta: Array, xlabel: str, ylabel: str) -> Figure:
@@ -16,12 +16,11 @@ def line_fit(X: Array, y: Array, theta: Array, xlabel: str, ylabel: str) -> Figu
 
     X: (m, 2), ones and then the feature.  y: (m,).  theta: (2,).
     """
-    figure, axes = new_figure(size=(6.5, 4))
+    _, axes = new_figure(size=(6.5, 4))
     axes.vlines(X[:, 1], y, X @ theta, color="0.8", linewidth=0.6, label="residuals", zorder=0)
     _draw_examples(axes, X, y, xlabel, ylabel)
     _draw_line(axes, X, theta, color=COLOURS[1], label="predictions")
-    axes.legend(frameon=False)
-    return figure
+    return finished(axes)
 
 
 def lines_and_path(X: Array, y: Array, path: Array, xlabel: str, ylabel: str) -> Figure:

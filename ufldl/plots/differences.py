@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from ufldl.arrays import Array
-from ufldl.plots.style import COLOURS, new_figure
+from ufldl.plots.style import COLOURS, finished, new_figure
 
 
 def chord(J: Callable[[Array], Array], theta: float, slope: float, step: float) -> Figure:
@@ -20,19 +20,17 @@ def chord(J: Callable[[Array], Array], theta: float, slope: float, step: float) 
     rises = J(theta + ends) - here
     estimate = (rises[1] - rises[0]) / (2 * step)
 
-    figure, axes = new_figure(size=(6.5, 3.8))
+    _, axes = new_figure(size=(6.5, 3.8))
     axes.plot(offsets, J(theta + offsets) - here, linewidth=2.5, label="$J$, as computed")
     axes.plot(offsets, slope * offsets, "k--", linewidth=1, label=f"tangent: slope {slope:.12g}")
     axes.plot(ends, rises, "o-", color=COLOURS[1], label=f"chord: slope {estimate:.12g}")
-    axes.set(xlabel=r"change in $\theta$", ylabel="change in $J$")
     axes.set_title(f"step {step:g}: the slopes differ by {abs(estimate - slope):.2g}", fontsize=11)
-    axes.legend(frameon=False, loc="upper left")
-    return figure
+    return finished(axes, "upper left", xlabel=r"change in $\theta$", ylabel="change in $J$")
 
 
 def error_against_step(steps: Array, errors: Mapping[str, Array]) -> Figure:
     """Each labelled curve of relative errors on logarithmic axes, with its lowest point ringed."""
-    figure, axes = new_figure(size=(7, 4.2))
+    _, axes = new_figure(size=(7, 4.2))
     for (label, error), dashes in zip(errors.items(), ["-", "--", ":", "-."], strict=False):
         axes.loglog(steps, error, linestyle=dashes, marker=".", label=label)
         best = np.argmin(error)
@@ -40,6 +38,4 @@ def error_against_step(steps: Array, errors: Mapping[str, Array]) -> Figure:
     axes.set(xlabel=r"step $\varepsilon$", ylabel="relative error of the numerical gradient")
     axes.set_title("too small: rounding error", loc="left", fontsize=10)
     axes.set_title("too large: truncation error", loc="right", fontsize=10)
-    axes.grid(color="0.92")
-    axes.legend(frameon=False, loc="lower left")
-    return figure
+    return finished(axes, "lower left", grid=True)

@@ -1,7 +1,6 @@
 """Fits to many training sets, and the gap between training error and validation error."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -43,12 +42,8 @@ def training_and_validation(
         axes.plot(x, validation, "^-", color=COLOURS[1], label="validation")
         axes.plot(x, training, "o-", color=COLOURS[0], label="training", clip_on=False)
         for place, value, top in zip(x, validation, np.maximum(training, validation), strict=True):
-            above: dict[str, Any] = {
-                "xytext": (0, 7),
-                "textcoords": "offset points",
-                "ha": "center",
-            }
-            axes.annotate(f"{value:.1f}", (place, top), size=9, color=COLOURS[1], **above)
+            text = axes.annotate(f"{value:.1f}", (place, top), (0, 7), textcoords="offset points")
+            text.set(size=9, color=COLOURS[1], ha="center")
         axes.set(xlabel=xlabel, xscale="log", ymargin=0.12)
     figure.axes[0].set(ylabel="examples misclassified (%)", ylim=(0, None))
     legend_below(figure, columns=2)

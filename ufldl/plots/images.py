@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
 from ufldl.arrays import Array
-from ufldl.plots.style import SIGNED, NotebookFigure, new_figure
+from ufldl.plots.style import NotebookFigure, new_figure, signed_scale
 
 
 def image_grid(
@@ -47,9 +47,8 @@ def image_grid(
         bottom = (rows - 1 - row) * (side + caption) + 0.04 * side
         box = left / width, bottom / height, 0.92 * side / width, 0.92 * side / height
         axes = figure.add_axes(box, xticks=[], yticks=[])
-        limit = np.abs(picture).max() or 1
-        scale: dict[str, Any] = {"vmin": -limit, "vmax": limit} if signed else {}
-        axes.imshow(picture, cmap=SIGNED if signed else "gray_r", interpolation="nearest", **scale)
+        scale = signed_scale(picture) if signed else {"cmap": "gray_r"}
+        axes.imshow(picture, interpolation="nearest", **scale)
         axes.spines[:].set_color("0.8")
         axes.set_title(text, fontsize=9, pad=3, y=1)
     if title:

@@ -11,7 +11,7 @@ from matplotlib.patches import Rectangle
 from ufldl.arrays import Array
 from ufldl.models.activations import Activation
 from ufldl.plots.boundaries import Plane
-from ufldl.plots.style import COLOURS, MARKERS, SIGNED, new_figure
+from ufldl.plots.style import COLOURS, MARKERS, finished, new_figure, signed_scale
 
 
 def wiring(sizes: Sequence[int]) -> Figure:
@@ -37,16 +37,14 @@ def wiring(sizes: Sequence[int]) -> Figure:
 
 def activations(choices: Sequence[Activation]) -> Figure:
     """Each activation function, and beside it its slope."""
-    figure, (left, right) = new_figure(1, 2, size=(9, 3))
+    _, (left, right) = new_figure(1, 2, size=(9, 3))
     z = np.linspace(-4, 4, 400)
     for activation, line in zip(choices, ("-", "--", ":"), strict=False):
         a = activation.function(z)
         left.plot(z, a, line, linewidth=2, label=activation.name)
         right.plot(z, activation.slope(a), line, linewidth=2)
-    left.set(xlabel="$z$", ylabel="output $a = f(z)$", ylim=(-1.2, 2))
     right.set(xlabel="$z$", ylabel="slope $f'(z)$")
-    left.legend(frameon=False)
-    return figure
+    return finished(left, xlabel="$z$", ylabel="output $a = f(z)$", ylim=(-1.2, 2))
 
 
 def decisions(models: Mapping[str, Callable[[Array], Array]], X: Array, y: Array) -> Figure:
@@ -57,15 +55,13 @@ def decisions(models: Mapping[str, Callable[[Array], Array]], X: Array, y: Array
 
 def race(runs: Mapping[str, tuple[Array, Array, Array]]) -> Figure:
     """Accuracy against work and against time. A run is (passes, seconds, accuracies)."""
-    figure, (left, right) = new_figure(1, 2, size=(9.5, 3.4), sharey=True)
+    _, (left, right) = new_figure(1, 2, size=(9.5, 3.4), sharey=True)
     for (label, (passes, seconds, accuracies)), marker in zip(runs.items(), MARKERS, strict=False):
         for axes, x in (left, passes), (right, seconds):
             axes.plot(x, 100 * np.asarray(accuracies), marker=marker, markersize=4, label=label)
             axes.grid(color="0.92")
     left.set(xlabel="passes through the training set", ylabel="test accuracy (%)", ylim=(70, 100))
-    right.set(xlabel="seconds")
-    right.legend(frameon=False, loc="lower right")
-    return figure
+    return finished(right, "lower right", xlabel="seconds")
 
 
 def sliding(image: Array, weights: Array, responses: Array, r: int, c: int) -> Figure:
@@ -76,7 +72,7 @@ def sliding(image: Array, weights: Array, responses: Array, r: int, c: int) -> F
     _outline(panels[0], r, c, k)
     panels[1].imshow(image[r : r + k, c : c + k], cmap="gray_r", vmin=0, vmax=image.max())
     for axes, values in (panels[2], weights), (panels[3], responses):
-        axes.imshow(values, cmap=SIGNED, vmin=-np.abs(values).max(), vmax=np.abs(values).max())
+        axes.imshow(values, **signed_scale(values))
     _outline(panels[3], r, c, 1)
     titles = "image", f"patch at ({r}, {c})", "filter", f"map: {responses[r, c]:.2f} at ({r}, {c})"
     for axes, title in zip(panels, titles, strict=True):

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
 from ufldl.arrays import Array
-from ufldl.plots.style import COLOURS, legend_below, new_figure, titled_panels
+from ufldl.plots.style import COLOURS, finished, legend_below, new_figure, titled_panels
 
 DASHES = ("-", "--", "-.", ":")
 
@@ -21,9 +21,7 @@ def on_a_parabola(paths: Mapping[str, Array]) -> Figure:
         axes.plot(path, path**2 / 2, "o-", color=COLOURS[1], markersize=4, linewidth=1.1)
         axes.plot(path[0], path[0] ** 2 / 2, "s", color=COLOURS[0], label="start")
         axes.set(xlim=(-2, 2), ylim=(-0.1, 2), xlabel=r"$\theta$")
-    figure.axes[0].set_ylabel("cost $J$")
-    figure.axes[0].legend(loc="upper center", frameon=False)
-    return figure
+    return finished(figure.axes[0], "upper center", ylabel="cost $J$")
 
 
 def race(histories: Mapping[str, ArrayLike], minimum: float) -> Figure:

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from ufldl.arrays import Array
-from ufldl.plots.style import COLOURS, new_figure
+from ufldl.plots.style import COLOURS, finished, new_figure
 
 
 def from_scores(scores: Array, probabilities: Array) -> Figure:
@@ -26,12 +26,10 @@ def from_scores(scores: Array, probabilities: Array) -> Figure:
 
 def class_counts(predicted: Array, y: Array, K: int) -> Figure:
     """How often each class is predicted, beside how often it occurs."""
-    figure, axes = new_figure()
+    _, axes = new_figure()
     for offset, label, labels in (-0.2, "true", y), (0.2, "predicted", predicted):
         axes.bar(np.arange(K) + offset, np.bincount(labels, minlength=K), width=0.4, label=label)
-    axes.set(xlabel="class", ylabel="examples", xticks=range(K))
-    axes.legend(frameon=False)
-    return figure
+    return finished(axes, xlabel="class", ylabel="examples", xticks=range(K))
 
 
 def totals(P: Array, title: str) -> Figure:

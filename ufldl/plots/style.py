@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
+from ufldl.arrays import Array
+
 # Okabe and Ito's palette, whose colours stay distinct with any common colour blindness.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
 MARKERS = ("o", "^", "s", "D", "v", "P", "X", "*")
@@ -46,6 +48,21 @@ def titled_panels(titles: Collection[str], size: tuple[float, float], **options:
     for axes, title in zip(figure.axes, titles, strict=True):
         axes.set_title(title, fontsize=11)
     return figure
+
+
+def finished(axes: Any, legend: str = "best", grid: bool = False, **settings: Any) -> Figure:
+    """The figure, once these axes have a legend at that place. The settings go to `axes.set`."""
+    axes.set(**settings)
+    axes.legend(frameon=False, loc=legend)
+    if grid:
+        axes.grid(color="0.92")
+    return axes.figure
+
+
+def signed_scale(values: Array) -> dict[str, Any]:
+    """The options for `imshow` that make zero white, even if there is nothing else."""
+    limit = np.abs(values).max() or 1
+    return {"cmap": SIGNED, "vmin": -limit, "vmax": limit}
 
 
 def legend_below(figure: Figure, columns: int) -> None:

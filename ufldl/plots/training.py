@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
-from ufldl.plots.style import MARKERS, new_figure
+from ufldl.plots.style import MARKERS, finished, new_figure
 
 
 def history(
@@ -21,16 +21,14 @@ def history(
     runs: by label, each an optimiser's result or just its costs.
     against: what the horizontal axis counts.  log: whether the cost's axis is logarithmic.
     """
-    figure, axes = new_figure()
+    _, axes = new_figure()
     for label, run in runs.items():
         costs = getattr(run, "history", run)
         axes.plot(run.seconds if against == "seconds" else range(len(costs)), costs, label=label)
     if against == "iteration":
         axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
-    axes.set(xlabel=against, ylabel="cost $J$", yscale="log" if log else "linear")
-    axes.grid(color="0.92")
-    axes.legend(frameon=False)
-    return figure
+    scale = "log" if log else "linear"
+    return finished(axes, grid=True, xlabel=against, ylabel="cost $J$", yscale=scale)
 
 
 def curves(
@@ -46,12 +44,9 @@ def curves(
     lines: by label, one value for each x.  xlabel, ylabel: the names of the axes.
     logx, logy: whether those axes are logarithmic.
     """
-    figure, axes = new_figure()
+    _, axes = new_figure()
     for index, (label, y) in enumerate(lines.items()):
         marker = MARKERS[index % len(MARKERS)] if np.size(x) <= 25 else ""
         axes.plot(x, y, label=label, marker=marker, markersize=5)
-    axes.set(xlabel=xlabel, xscale="log" if logx else "linear")
-    axes.set(ylabel=ylabel, yscale="log" if logy else "linear")
-    axes.grid(color="0.92")
-    axes.legend(frameon=False)
-    return figure
+    axes.set(xscale="log" if logx else "linear", yscale="log" if logy else "linear")
+    return finished(axes, grid=True, xlabel=xlabel, ylabel=ylabel)

@@ -8,7 +8,7 @@ from matplotlib import colormaps
 from matplotlib.figure import Figure
 
 from ufldl.arrays import Array
-from ufldl.plots.style import COLOURS, SIGNED, NotebookFigure, new_figure
+from ufldl.plots.style import COLOURS, SIGNED, NotebookFigure, finished, new_figure, signed_scale
 
 
 def clouds(panels: Mapping[str, tuple[Array, str, str]], arrows: Array | None = None) -> Figure:
@@ -34,10 +34,7 @@ def matrices(panels: Mapping[str, Array]) -> Figure:
     """Covariance matrices side by side, each with its own colour scale."""
     figure, axes = new_figure(1, len(panels), size=(3.3 * len(panels), 2.9), squeeze=False)
     for panel, (title, matrix) in zip(axes[0], panels.items(), strict=True):
-        limit = np.abs(matrix).max() or 1
-        picture = panel.imshow(
-            matrix, cmap=SIGNED, vmin=-limit, vmax=limit, interpolation="nearest"
-        )
+        picture = panel.imshow(matrix, interpolation="nearest", **signed_scale(matrix))
         panel.set(title=title, xlabel="feature", ylabel="feature")
         figure.colorbar(picture, shrink=0.8)
     return figure
@@ -61,13 +58,11 @@ def spectrum(variances: Array, marks: Mapping[str, int]) -> Figure:
 
 def histograms(samples: Mapping[str, Array], xlabel: str, reach: tuple[float, float]) -> Figure:
     """How often each value occurs, on a log scale so that the rare ones show."""
-    figure, axes = new_figure()
+    _, axes = new_figure()
     for label, values in samples.items():
         counts, edges = np.histogram(values, bins=61, range=reach)
         axes.stairs(counts / np.size(values), edges, label=label, linewidth=1.5, baseline=None)
-    axes.set(xlabel=xlabel, ylabel="share of the values", yscale="log")
-    axes.legend(frameon=False)
-    return figure
+    return finished(axes, xlabel=xlabel, ylabel="share of the values", yscale="log")
 
 
 def image_rows(
