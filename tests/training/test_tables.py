@@ -88,7 +88,7 @@ def test_other_faults_are_named():
 
 def test_an_array_of_numbers_is_not_copied():
     X = np.ones((3, 2), np.uint8)
-    assert read_table(X)[0] is X
+    assert read_table(X)[0].__array_interface__ == X.__array_interface__  # the very same memory
 
 
 @pytest.mark.parametrize("shape", [(4,), (4, 2)])

@@ -46,19 +46,16 @@ class Columns(Saveable):
         X: a table, whose columns are matched by name if both have names, and else by position.
         finite: whether to look for NaN and infinity now. An array of numbers is not copied.
         """
-        names, table = _table(X)
+        names, columns = _by_column(X)
         if self.names and names and names != self.names:
             if missing := [name for name in self.names if name not in names]:
                 raise ValueError(f"X lacks columns that the model was fitted on: {missing}.")
-            names, table = _table({name: X[name] for name in self.names})
-        if isinstance(table, np.ndarray):
-            self._require_width(*table.shape)
-        else:
-            self._require_width(len(table[0]), len(table))
-        if self.categories or not _all_numbers(table):
-            columns = zip(self.names or names or range(self.count), _by_column(table), strict=True)
-            parts = [self._encode(j, name, column) for j, (name, column) in enumerate(columns)]
-            table = np.vstack(parts).T
+            names, columns = _by_column({name: X[name] for name in self.names})
+        self._require_width(len(columns[0]), len(columns))
+        if self.categories or not _all_numbers(columns):
+            named = enumerate(self.names or names or range(self.count))
+            columns = np.vstack([self._encode(j, name, columns[j]) for j, name in named])
+        table = columns.T
         if finite:
             self.require_finite(table)
         if self.white and (white := _white(table)) not in (None, self.white):
@@ -109,13 +106,13 @@ def read_table(X: Any, text: bool = True, finite: bool = True) -> tuple[Array, C
     X: an array, lists of rows, a data frame or a dict of columns.
     text: whether a column may hold categories.  finite: as for Columns.read.
     """
-    names, table = _table(X)
-    count, categories = table.shape[1] if isinstance(table, np.ndarray) else len(table), {}
-    if text and not _all_numbers(table):
-        for j, column in enumerate(_by_column(table)):
+    names, given = _by_column(X)
+    categories = {}
+    if text and not _all_numbers(given):
+        for j, column in enumerate(given):
             if values := _categories(names[j] if names else j, column):
                 categories[j] = values
-    columns = Columns(count, names, categories or None)
+    columns = Columns(len(given), names, categories or None)
     features = columns.read(X, finite)
     return features, columns if categories else replace(columns, white=_white(features))
 
@@ -131,8 +128,8 @@ def _white(features: Array) -> int | None:
     return 1 if has_fractions and 0.5 <= rows.max() <= 1 else None
 
 
-def _table(X: Any) -> tuple[list[Any] | None, Any]:
-    """The columns' names, and either an (m, n) array or, if their types differ, a list of them."""
+def _by_column(X: Any) -> tuple[list[Any] | None, Any]:
+    """The columns' names, and the columns: an (n, m) array or, if their types differ, a list."""
     if hasattr(X, "toarray"):
         raise ValueError("X is a sparse matrix. Pass a dense one, X.toarray().")
     fields = getattr(getattr(X, "dtype", None), "names", None)
@@ -159,15 +156,11 @@ def _table(X: Any) -> tuple[list[Any] | None, Any]:
             "For m examples, even if m is 1, use X.reshape(m, -1), or a frame's X.iloc[[i]]."
         )
     # NumPy makes text of all in a list that has any, even of NaN.
-    return names, np.asarray(X, dtype=object) if array.dtype.kind == "U" else array
+    return names, (np.asarray(X, dtype=object) if array.dtype.kind == "U" else array).T
 
 
-def _all_numbers(table: Any) -> bool:
-    return isinstance(table, np.ndarray) and table.dtype.kind in "biuf"
-
-
-def _by_column(table: Any) -> Any:
-    return table.T if isinstance(table, np.ndarray) else table
+def _all_numbers(columns: Any) -> bool:
+    return isinstance(columns, np.ndarray) and columns.dtype.kind in "biuf"
 
 
 def _values(name: Any, column: Any) -> list[Any]:
