@@ -146,6 +146,7 @@ BAD = {
     "page.npz": (lambda p: p.write_bytes(b"<html>"), "cannot be read"),
     "octave.mat": (lambda p: p.write_bytes(b"# Created by Octave" * 9), "-v7"),
     "hdf5.mat": (lambda p: p.write_bytes(b"MATLAB 7.3".ljust(124) + b"\0\2IM" + bytes(400)), "-v7"),
+    "damaged.mat": (lambda p: p.write_bytes(b"MATLAB 5".ljust(124) + b"\0\1IM" + b"?" * 99), "-v7"),
     "weights.mat": (lambda p: scipy.io.savemat(p, {"Theta1": ROWS}), "holds Theta1"),
     "one class": (lambda p: write_pictures(p, labels=[0] * 50), "two or more"),
     "iphone": (lambda p: (write_pictures(p) / "3/a.HEIC").write_bytes(b"?"), r"a\.HEIC is not"),

@@ -6,8 +6,7 @@ import math
 import re
 import warnings
 import zipfile
-import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Mapping
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -29,7 +28,9 @@ def read_file(path: Path) -> list[Part]:
     _refuse_past_limit(path, path.stat().st_size)
     try:
         return reader(path)
-    except (ValueError, EOFError, csv.Error, zlib.error, zipfile.BadZipFile) as error:
+    except (DataError, PermissionError):
+        raise
+    except Exception as error:  # NumPy, SciPy, zipfile and csv report damage in many ways
         cause = str(error).split("; use `usecols`")[0].rstrip(".")
         raise DataError(f"{path} cannot be read: {cause[:200]}. {advice}") from None
 
@@ -39,20 +40,14 @@ def _npz(path: Path) -> list[Part]:
     with zipfile.ZipFile(path) as archive:
         _refuse_past_limit(path, sum(member.file_size for member in archive.infolist()))
     with np.load(path) as arrays:
-        return [Part(str(path), arrays[X], arrays[y]) for X, y in _pairs(path, arrays)]
+        return _parts(path, arrays)
 
 
 def _mat(path: Path) -> list[Part]:
     """X and y as MATLAB's users keep them: pixels in column order, and the digit 0 as label 10."""
-    try:
-        shapes = {name: shape for name, shape, _ in scipy.io.whosmat(path)}
-        _refuse_past_limit(path, sum(8 * math.prod(shape) for shape in shapes.values()))
-        arrays = scipy.io.loadmat(path)
-    except (scipy.io.matlab.MatReadError, NotImplementedError, OSError, IndexError) as error:
-        raise ValueError(error) from None
+    _refuse_past_limit(path, sum(8 * math.prod(shape) for _, shape, _ in scipy.io.whosmat(path)))
     parts = []
-    for images, labels in _pairs(path, shapes):
-        X, y = arrays[images], arrays[labels]
+    for _, X, y in _parts(path, scipy.io.loadmat(path)):
         if scipy.sparse.issparse(X) or scipy.sparse.issparse(y) or y.dtype.hasobject:
             raise DataError(f"{path} holds a sparse matrix or cells. Use full() or cell2mat().")
         y = y.squeeze()
@@ -84,16 +79,13 @@ def _csv(path: Path) -> list[Part]:
             cell.strip().lower() for cell in next(csv.reader([top.rstrip(blank)], delimiter=comma))
         ]
         label, pixels, headed = _csv_columns(first)
-
-        def lines() -> Iterator[str]:
-            for line in chain([] if headed else [top], file):
-                if line := line.rstrip(blank):
-                    yield line if comma == "," else line.replace(",", ".")  # a decimal comma
-
+        lines = (line.rstrip(blank) for line in chain([] if headed else [top], file))
+        if comma != ",":
+            lines = (line.replace(",", ".") for line in lines)  # a decimal comma
         # Columns that are not used may hold text, so they are not read as numbers.
         unused: dict[Any, Any] = dict.fromkeys(set(range(len(first))) - {label, *pixels}, len)
         with warnings.catch_warnings(action="ignore"):  # of an empty table, which is refused later
-            table = np.loadtxt(lines(), np.float32, None, comma, unused, quotechar='"', ndmin=2)
+            table = np.loadtxt(lines, np.float32, None, comma, unused, quotechar='"', ndmin=2)
     if table.shape[1] != len(first) or len(table) == 0:
         raise ValueError(f"no lines of {len(first)} values follow the headings")
     return [Part(str(path), table[:, pixels], table[:, label])]
@@ -124,16 +116,16 @@ def _numbered(headings: list[str]) -> list[int]:
     return sorted(numbers, key=lambda i: numbers[i])
 
 
-def _pairs(path: Path, names: Iterable[str]) -> list[tuple[str, str]]:
-    """The names of the images and of the labels, for training and then for testing."""
-    spelt = {name.lower().replace("_", ""): name for name in names}
+def _parts(path: Path, arrays: Mapping[str, Any]) -> list[Part]:
+    """The images and the labels among a file's named arrays, for training and then for testing."""
+    spelt = {name.lower().replace("_", ""): name for name in arrays if not name.startswith("__")}
     parts = ["train" if "xtrain" in spelt else "", *["test"] * ("xtest" in spelt)]
     if not all(letter + part in spelt for part in parts for letter in "xy"):
         raise DataError(
             f"{path} holds {', '.join(spelt.values()) or 'nothing'}. It should hold X and y, or"
             " x_train, y_train, x_test and y_test."
         )
-    return [(spelt["x" + part], spelt["y" + part]) for part in parts]
+    return [Part(str(path), arrays[spelt["x" + part]], arrays[spelt["y" + part]]) for part in parts]
 
 
 def _refuse_past_limit(path: Path, size: int) -> None:

@@ -1,7 +1,6 @@
 """The local copy of a published data set: checked at every use, and mended when it is wrong."""
 
 import gzip
-import re
 import secrets
 import time
 from collections.abc import Iterator
@@ -11,7 +10,7 @@ from pathlib import Path
 
 from ufldl.data.catalogue import FILES, Source
 from ufldl.data.errors import DataError, reading, tell
-from ufldl.data.folders import children, idx_paths, standard_name
+from ufldl.data.folders import MAX_DEPTH, idx_paths, standard_name
 from ufldl.data.idx import GZIP_MAGIC, IdxFile, open_idx
 from ufldl.data.mirrors import Patience, fetch
 from ufldl.files import write_whole
@@ -64,12 +63,7 @@ def survey(source: Source, home: Path) -> tuple[dict[str, IdxFile], dict[Path, s
 
 def candidates(source: Source, home: Path) -> Iterator[Path]:
     """Files in home/mnist, however it is spelt (torchvision: FashionMNIST), or loose in home."""
-    own_folder = re.compile(source.name.replace("-", "[-_ ]?"), re.IGNORECASE)
-    for path in children(home):
-        if standard_name(path) and path.is_file():
-            yield path
-        elif own_folder.fullmatch(path.name) or standard_name(path) or path.name == "raw":
-            yield from idx_paths(path)
+    return idx_paths(home, "raw|" + source.name.replace("-", "[-_ ]?"), MAX_DEPTH + 1)
 
 
 def _store(body: bytes, path: Path, digest: str) -> None:

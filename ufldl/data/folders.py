@@ -16,7 +16,7 @@ FILE_NAME = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
-INNER_FOLDER = re.compile(r"raw|.*mnist.*", re.IGNORECASE)
+INNER_FOLDER = r"raw|.*mnist.*"  # as archives and torchvision make them
 MAX_DEPTH = 3  # enough for MNIST/raw/FILE/FILE
 
 
@@ -45,13 +45,13 @@ def children(folder: Path) -> list[Path]:
         return []
 
 
-def idx_paths(folder: Path, depth: int = MAX_DEPTH) -> Iterator[Path]:
-    """The files with a fitting name, here and in the inner folders that archives make."""
+def idx_paths(folder: Path, inner: str = INNER_FOLDER, depth: int = MAX_DEPTH) -> Iterator[Path]:
+    """The files with a fitting name, here and below each folder that matches `inner`."""
     for path in children(folder):
         if standard_name(path) and path.is_file():
             yield path
-        elif depth and (standard_name(path) or INNER_FOLDER.fullmatch(path.name)):
-            yield from idx_paths(path, depth - 1)
+        elif depth and (standard_name(path) or re.fullmatch(inner, path.name.lower())):
+            yield from idx_paths(path, INNER_FOLDER, depth - 1)
 
 
 def read_folder(folder: Path, like: Path | None = None) -> dict[str, IdxFile]:

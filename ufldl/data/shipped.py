@@ -12,26 +12,14 @@ MNIST_SAMPLE = SAMPLES / "mnist-sample"
 PHOTOGRAPHS = SAMPLES / "photographs"
 PENGUINS_CSV = SAMPLES / "penguins" / "penguins.csv"
 
-PENGUIN_COLUMNS = {
-    "species": str,
-    "island": str,
-    "bill_length_mm": float,
-    "bill_depth_mm": float,
-    "flipper_length_mm": float,
-    "body_mass_g": float,
-    "sex": str,
-    "year": int,
-}
-
 
 def penguins() -> dict[str, Array]:
     """The 333 Palmer penguins that have no missing value, as one array a column."""
     with PENGUINS_CSV.open(encoding="utf-8", newline="") as file:
-        rows = [row for row in csv.DictReader(file) if "NA" not in row.values()]
-    return {
-        column: np.array([convert(row[column]) for row in rows])
-        for column, convert in PENGUIN_COLUMNS.items()
-    }
+        headings, *rows = (row for row in csv.reader(file) if "NA" not in row)
+    kinds = str, str, float, float, float, float, str, int
+    columns = zip(headings, zip(*rows, strict=True), kinds, strict=True)
+    return {name: np.array(values, kind) for name, values, kind in columns}
 
 
 def photographs() -> dict[str, Array]:
