@@ -207,6 +207,34 @@ def test_emnist_under_mnists_names_is_known_by_its_size(tmp_path, monkeypatch):
     assert (loaded.train.X[0].argmax(), loaded.train.y.tolist()) == (28, [0, 25, 1, 2])
 
 
+@pytest.mark.parametrize("axes", [(0, 1, 2), (0, 2, 1)], ids=["upright", "transposed"])
+def test_a_set_the_size_of_emnists_digits_is_turned_only_if_need_be(
+    axes, tmp_path, monkeypatch, sample, capsys
+):
+    monkeypatch.setitem(data.emnist.SIZES, (1000, 9), data.emnist.SIZES[240_000, 9])
+    images = np.uint8(np.rint(255 * sample.test.X)).reshape(-1, 28, 28).transpose(axes)
+    y = np.uint8(sample.test.y)
+    tiny_set(tmp_path, train_images=images, train_labels=y, t10k_images=images[:2])
+    assert np.array_equal(data.load(tmp_path).train.X, sample.test.X)
+    assert ("EMNIST digits" in capsys.readouterr().err) == (axes == (0, 2, 1))
+
+
+@pytest.mark.parametrize("name", ["digits.csv", "digits.npz"])
+def test_pixels_that_stop_at_sixteen_are_not_taken_for_bytes(name, tmp_path, capsys):
+    write_csv(tmp_path / "digits.csv", columns=(LABELS, ROWS % 17))
+    np.savez(tmp_path / "digits.npz", X=1.0 * (ROWS % 17), y=LABELS)
+    loaded = data.load(tmp_path / name)
+    assert examples(loaded.train, loaded.test) == examples(data.Split(ROWS % 17 / 16, LABELS))
+    assert "no higher than 16" in capsys.readouterr().err
+
+
+def test_a_dim_test_part_and_dim_pictures_are_still_bytes(tmp_path):
+    dim = data.load(tiny_set(tmp_path / "idx")).test
+    assert examples(dim) == [([0, 1, 2, 3, 4, 5], 3), ([6, 7, 8, 9, 10, 11], 1)]
+    pictures = data.load(write_pictures(tmp_path / "pictures", IMAGES % 17))
+    assert pictures.train.X.max() == np.float32(16 / 255)
+
+
 def test_images_of_zeros_and_ones_stay_so(tmp_path):
     loaded = data.load(tiny_set(tmp_path, train_images=PIXELS % 2, t10k_images=PIXELS[:2] % 2))
     assert np.array_equal(loaded.train.X, PIXELS.reshape(4, 6) % 2)

@@ -11,6 +11,7 @@ from ufldl.data.dataset import Dataset, Split
 from ufldl.data.errors import DataError, tell
 
 MAX_CLASSES = 10_000
+FEW_SHADES = 16  # pixels that go no higher are not bytes: scikit-learn's digits run from 0 to 16
 
 
 class Part(NamedTuple):
@@ -29,13 +30,18 @@ def assemble(name: str, parts: list[Part], class_names: tuple[str, ...] = ()) ->
     shape, *others = [_image_shape(part) for part in parts]
     if others and others[0] != shape:
         raise DataError(f"{name} has images of {shape} to train on, but {others[0]} to test on.")
-    if shape == (28, 28) and (subset := emnist.subset(parts[0].origin, parts[0].labels)):
+    if shape == (28, 28) and (subset := emnist.subset(*parts[0])):
         class_names = emnist.CLASS_NAMES[subset]
         parts[:] = [Part(p.origin, *emnist.upright(subset, p.images, p.labels)) for p in parts]
 
+    # Only pictures and published sets name their classes, and those are known to be bytes.
+    brightest = 255 if class_names else max(float(part.images.max()) for part in parts)
+    white = brightest if brightest <= FEW_SHADES else 255
     splits = []
     while parts:
-        splits.append(_split(parts.pop(0), len(class_names) or MAX_CLASSES))
+        splits.append(_split(parts.pop(0), len(class_names) or MAX_CLASSES, white))
+    if 1 < white < 255:
+        tell(f"The pixels in {name} go no higher than {white:g}, so they are divided by that.")
     if np.ptp(splits[0].y) == 0:
         raise DataError(f"Every image in {name} has the same label. Is that the labels' column?")
     K = max(split.y.max() for split in splits) + 1
@@ -64,7 +70,7 @@ def _image_shape(part: Part) -> tuple[int, ...]:
     return (side, side) if side**2 == shape[0] else (1, *shape)
 
 
-def _split(part: Part, K: int) -> Split:
+def _split(part: Part, K: int, white: float) -> Split:
     origin, X, y = part
     low, high = X.min(), X.max()
     fractions = X.dtype.kind == "f" and high > 1 and np.any(np.rint(X) != X)
@@ -78,7 +84,7 @@ def _split(part: Part, K: int) -> Split:
         raise DataError(
             f"{origin} has the label {strays[0]}. Labels must be whole numbers from 0 to {K - 1:,}."
         )
-    pixels = np.divide(X, 255 if high > 1 else 1, dtype=np.float32, order="C")
+    pixels = np.divide(X, white if high > 1 else 1, dtype=np.float32, order="C")
     return Split(pixels.reshape(len(X), -1), y.ravel().astype(np.int64))
 
 

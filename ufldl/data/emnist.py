@@ -4,7 +4,10 @@ import re
 from pathlib import Path
 from string import ascii_lowercase, ascii_uppercase, digits
 
+import numpy as np
+
 from ufldl.arrays import Array
+from ufldl.data.errors import tell
 
 _MERGED = digits + ascii_uppercase + "abdefghnqrt"  # the other small letters look like capitals
 CLASS_NAMES = {
@@ -20,15 +23,28 @@ SIZES = {
     (112_800, 46): "balanced",
     (697_932, 61): "byclass",
     (697_932, 46): "bymerge",
+    (240_000, 9): "digits",
     (124_800, 26): "letters",
 }
 
 
-def subset(file: str, labels: Array) -> str | None:
+def subset(file: str, images: Array, labels: Array) -> str | None:
     """Which of EMNIST's sets this training file belongs to, if any."""
-    named = re.match(f"emnist[-_]({'|'.join(CLASS_NAMES)})", Path(file).name.lower())
-    sized = (name for (m, last), name in SIZES.items() if len(labels) == m and labels.max() == last)
-    return named[1] if named else next(sized, None)
+    if named := re.match(f"emnist[-_]({'|'.join(CLASS_NAMES)})", Path(file).name.lower()):
+        return named[1]
+    for (m, last), name in SIZES.items():
+        # Four copies of MNIST have the size of "digits", but their 1s are upright.
+        fits = len(labels) == m and labels.max() == last
+        if fits and (name != "digits" or _lie_flat(images[labels.ravel() == 1])):
+            tell(f"{file} is taken for EMNIST {name}, so its images are transposed.")
+            return name
+    return None
+
+
+def _lie_flat(images: Array) -> bool:
+    """Whether their ink gathers in a few rows far more than in a few columns."""
+    ink = images.reshape(-1, 28, 28).sum(axis=0, dtype=float)
+    return bool(np.var(ink.sum(axis=1)) > 2 * np.var(ink.sum(axis=0)))
 
 
 def upright(subset: str, images: Array, labels: Array) -> tuple[Array, Array]:
