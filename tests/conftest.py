@@ -39,6 +39,8 @@ def two_threads_for_the_threaded_code(request):
     """`make test` gives each process one thread, with which these would test no threads at all."""
     import_module("scipy.linalg")  # which has a BLAS of its own
     threaded = request.path.parent.name in ("optimize", "training")
+    # These two are not about threads, and on busy cores BLAS's own slow them tenfold.
+    threaded &= request.path.stem not in ("test_verdict", "test_gradient_check")
     with threadpool_limits(2 if threaded else None):
         yield
 
