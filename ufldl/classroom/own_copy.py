@@ -79,9 +79,10 @@ def _with_answers(edition: NotebookNode, old: NotebookNode) -> NotebookNode:
     work = SavedWork(old, edition)
     answers = {name: cell for name in blanks(edition) if (cell := work.answer_cell(name))}
     present = "\n".join([*work.given, *answers.values()])
+    given = {statement.meaning for cell in work.given for statement in statements_of(cell)}
     for name, answer in answers.items():
         needed = work.code.program(name).statements if work.code.answer(name) else []
-        own = [s for s in needed if statements_of(s)[0].meaning not in work.given_meanings]
+        own = [s for s in needed if statements_of(s)[0].meaning not in given]
         helpers = [source for source in own if source not in present]
         blanks(edition)[name].source = "\n\n\n".join([*helpers, answer])
     return edition

@@ -18,7 +18,6 @@ from ufldl.classroom.checker.attempt import quietly
 from ufldl.classroom.checker.checking import check
 from ufldl.classroom.editions.exercise_edition import exercise_edition
 from ufldl.classroom.editions.lesson import read_notebook
-from ufldl.classroom.editions.statements import statements_of
 from ufldl.classroom.grading.programs import Cell, Code
 from ufldl.classroom.registry import all_exercises, find_exercise
 from ufldl.classroom.syllabus import lessons_folder
@@ -41,14 +40,12 @@ class SavedWork:
     def __init__(self, notebook: NotebookNode, edition: NotebookNode) -> None:
         self.cells = [Cell(cell.cell_type, cell.source) for cell in notebook.cells]
         self.given = [cell.source for cell in edition.cells if cell.cell_type == "code"]
-        self.given_meanings = {s.meaning for cell in self.given for s in statements_of(cell)}
         self.code = Code(self.cells, self.given, list(blanks(edition)))
 
     def answer_cell(self, name: str) -> str | None:
         """The cell in which the learner has begun this exercise, if they have."""
-        for number, statement in self.code.answer(name):
-            if statement.meaning not in self.given_meanings:
-                return self.cells[number].source
+        if answer := self.code.answer(name):
+            return self.cells[answer[0][0]].source
         unreadable = self.code.syntax_error(name)
         return unreadable[0] if unreadable else None
 

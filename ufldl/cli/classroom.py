@@ -96,9 +96,8 @@ def grade(
 
 
 def _require_extra() -> None:
-    if not all(
-        map(find_spec, ("nbgrader", "psutil", "cloudpickle", "filelock", "latex2mathml", "nh3"))
-    ):
+    extra = ("nbgrader", "psutil", "cloudpickle", "filelock", "latex2mathml", "nh3")
+    if not all(map(find_spec, extra)):
         raise click.ClickException(
             'This command needs the classroom extra. In your clone, run: pip install ".[classroom]"'
         )

@@ -8,8 +8,8 @@ from tests.classroom.grading.students import Copy
 from tests.classroom.small_lesson import NAME
 from ufldl.classroom.grading.answers import written_answers
 from ufldl.classroom.grading.course import Course
-from ufldl.classroom.grading.downloads import open_download
-from ufldl.classroom.grading.uploads import read_work
+from ufldl.classroom.grading.downloads import files_in
+from ufldl.classroom.grading.uploads import Work
 
 
 @pytest.fixture
@@ -18,9 +18,9 @@ def copy(instructor):
 
 
 def found(instructor, copy):
-    with open_download(instructor.hand_in({"s1.ipynb": copy.bytes()})) as files:
-        cells = read_work(files).notebooks[0].cells
-    answers = written_answers(cells, Course(instructor.course).assignments()[0])
+    files = files_in(instructor.hand_in({"s1.ipynb": copy.bytes()}))
+    cells = Work(files).notebooks[0].cells
+    answers = written_answers(cells, Course(instructor.course).assignments[0])
     return [(answer.text, bool(answer.doubt)) for answer in answers.values()]
 
 

@@ -99,7 +99,7 @@ def log_softmax(z):
     return DONE and z"""
     answers = {
         "verdict": "None",
-        "replies": 'setattr(worker, "answer", lambda **k: [])',
+        "replies": 'setattr(worker, "answer", lambda *a: [])',
         "outcomes": 'setattr(worker, "observe", lambda *a: {"outcomes": [], "loops": 0})',
     }
     files = {}
@@ -123,7 +123,7 @@ def test_its_process_is_sent_no_seed_and_no_graded_result(instructor, monkeypatc
 
     monkeypatch.setattr(Sandbox, "_exchange", spy)
     instructor.run("grade", instructor.hand_in({"s1.ipynb": Copy(instructor.handout).bytes()}))
-    (assignment,), everything = Course(instructor.course).assignments(), b"".join(sent)
+    (assignment,), everything = Course(instructor.course).assignments, b"".join(sent)
     for secret in (assignment.secret, assignment.course.settings["seed"]):
         assert secret.encode() not in everything
     for key in schemes[0].graded["softmax_cost"]:

@@ -9,10 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ufldl.classroom.grading import downloads
-from ufldl.classroom.grading.downloads import open_download, zipped
+from ufldl.classroom.grading.downloads import files_in, zipped
 from ufldl.classroom.grading.platforms import uploads_in
 from ufldl.classroom.grading.students import safe_id
-from ufldl.classroom.grading.uploads import read_work
+from ufldl.classroom.grading.uploads import Work
 
 TEXT = json.dumps({"cells": [{"cell_type": "code", "source": ["é = ", "1"]}]}, ensure_ascii=False)
 NOTEBOOK = TEXT.encode()
@@ -21,9 +21,9 @@ ATTEMPT = "attempt_2027-03-01-16-59-00"
 
 def works_in(folder, contents, encoding="utf-8", known=()):
     (folder / "class.zip").write_bytes(contents)
-    with open_download(folder / "class.zip", encoding) as files:
-        uploads = uploads_in(files, ["05_hw"], known)
-        return {u.person.number or u.person.name: read_work(u.files) for u in uploads}
+    files = files_in(folder / "class.zip", encoding)
+    uploads = uploads_in(files, ["05_hw"], known)
+    return {u.person.number or u.person.name: u.work for u in uploads}
 
 
 @pytest.mark.parametrize(
@@ -105,10 +105,10 @@ def test_the_last_copy_of_a_renamed_helper_takes_its_first_name(tmp_path):
     names += ["timestamp-1.txt"]  # which would say when it was handed in
     files = {f"s1/{name}": name.encode() for name in names} | {"s1/a.ipynb": NOTEBOOK}
     (tmp_path / "s1.zip").write_bytes(zipped(files))
-    with open_download(tmp_path / "s1.zip") as found:
-        work = read_work(found)
-        beside = work.beside(work.notebooks[0])
-        assert beside["helpers.py"].read() == b"helpers-10.py"
+    found = files_in(tmp_path / "s1.zip")
+    work = Work(found)
+    beside = work.beside(work.notebooks[0])
+    assert beside["helpers.py"].read() == b"helpers-10.py"
     assert {"data.csv", "d/x.txt"} < set(beside) and "timestamp.txt" not in beside
 
 
@@ -155,8 +155,8 @@ def test_names_in_an_old_encoding(tmp_path):
 
 
 def notebooks_by_owner(folder):
-    with open_download(folder) as files:
-        return {u.person.name: len(read_work(u.files).notebooks) for u in uploads_in(files, [], ())}
+    files = files_in(folder)
+    return {u.person.name: len(u.work.notebooks) for u in uploads_in(files, [], ())}
 
 
 def test_an_empty_folder_is_a_student(tmp_path):

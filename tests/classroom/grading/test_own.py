@@ -199,7 +199,7 @@ def test_every_lesson_makes_an_assignment_in_which_right_answers_earn_full_marks
     lessons = [path for path in all_lessons() if Lesson(path).tasks]
     instructor.run("assign", *lessons)
     files = {}
-    for assignment in Course(instructor.course).assignments():
+    for assignment in Course(instructor.course).assignments:
         for path in (path for path in lessons if path.stem == assignment.name):
             copy, seed = Copy(assignment.path("release"), solved=False), assignment.form_seed
             for task in Lesson(path, vary=lambda e, seed=seed: varied(e, seed)).tasks.values():

@@ -50,6 +50,7 @@ class Lesson:
     def __init__(self, path: Path, vary: Callable[[Exercise], Exercise] = lambda same: same):
         self.path, self.name, self._vary = path, path.stem, vary
         self.notebook = read_notebook(path)
+        self.statements = [self._read(number) for number in range(len(self.notebook.cells))]
         self.modules = self._import_own_modules()
         self.tasks: dict[int, Task] = {}
         for number, cell in enumerate(self.notebook.cells):
@@ -93,7 +94,7 @@ class Lesson:
         return new_notebook(cells=cells, metadata=metadata)
 
     def _task(self, number: int) -> Task:
-        statements = self._statements(number)
+        statements = self.statements[number]
         imported = [name for s in statements if s.is_import for name in s.sets]
         if len(imported) != 1 or len(statements) > 2:
             raise self._fault(number, "must only import one function, and show its source")
@@ -101,21 +102,18 @@ class Lesson:
         earlier = [find_exercise(task.exercise.name).reference for task in self.tasks.values()]
         for other, cell in enumerate(self.notebook.cells):
             kept = other != number and not _tagged(cell, "solution")
-            if kept and any(exercise.name in s.sets for s in self._statements(other)):
+            if kept and any(exercise.name in s.sets for s in self.statements[other]):
                 raise self._fault(other, f"sets {exercise.name}, which would replace the learner's")
         lines = [f"import {module}  # defines exercises" for module in self.modules]
         lines += ["from ufldl.classroom.checkpoint import checkpoint", ""]
         checkpoint = "\n".join([*lines, f"checkpoint({exercise.name})"])
-        return Task(exercise, make_stub(exercise, earlier, self._setup()), checkpoint)
-
-    def _setup(self) -> set[str]:
-        numbers = [n for n, cell in enumerate(self.notebook.cells) if _tagged(cell, "setup")]
-        return {statement.source for n in numbers for statement in self._statements(n)}
+        cells = zip(self.notebook.cells, self.statements, strict=True)
+        setup = {s.source for cell, own in cells if _tagged(cell, "setup") for s in own}
+        return Task(exercise, make_stub(exercise, earlier, setup), checkpoint)
 
     def _import_own_modules(self) -> list[str]:
         """Import the modules beside the lesson that it imports, which registers their exercises."""
-        statements = [s for n in range(len(self.notebook.cells)) for s in self._statements(n)]
-        imported = {s.source.split()[1] for s in statements if s.is_import}
+        imported = {s.source.split()[1] for cell in self.statements for s in cell if s.is_import}
         modules = sorted(m for m in imported if (self.path.parent / f"{m}.py").is_file())
         sys.path.insert(0, str(self.path.parent.resolve()))
         try:
@@ -125,7 +123,7 @@ class Lesson:
             del sys.path[0]
         return modules
 
-    def _statements(self, number: int) -> tuple[Statement, ...]:
+    def _read(self, number: int) -> tuple[Statement, ...]:
         cell = self.notebook.cells[number]
         try:
             return statements_of(cell.source) if cell.cell_type == "code" else ()

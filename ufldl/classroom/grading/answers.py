@@ -64,11 +64,7 @@ def _by_question(cells: Sequence[Cell], assignment: Assignment) -> dict[str | No
     """What is the student's own in each cell, by the question that it stands under, or None."""
     handout, wordings = assignment.handout.cells, assignment.wordings
     code = {cell.source.strip() for cell in handout if cell.cell_type == "code"}
-    blanks = {
-        cell.get("id")
-        for name, cell in cells_by_id(assignment.handout).items()
-        if name in assignment.questions
-    }
+    blanks = {cells_by_id(assignment.handout)[name].get("id") for name in assignment.questions}
     ids = {cell.get("id") for cell in handout} - blanks - {None}
     under: dict[str | None, list[Cell]] = defaultdict(list)
     question = None

@@ -13,11 +13,11 @@ from nbgrader.api import Gradebook
 
 from ufldl.classroom.grading.confinement import require_confinement
 from ufldl.classroom.grading.course import Assignment, Course
-from ufldl.classroom.grading.downloads import open_download
+from ufldl.classroom.grading.downloads import files_in
 from ufldl.classroom.grading.feedback import formgrader_notebook
 from ufldl.classroom.grading.gradebook import Marks
 from ufldl.classroom.grading.intake import Intake, kept_submission
-from ufldl.classroom.grading.matching import count_students, is_filed_elsewhere
+from ufldl.classroom.grading.matching import count_students, is_filed_elsewhere, main_ones
 from ufldl.classroom.grading.platforms import Upload, uploads_in
 from ufldl.classroom.grading.publishing import publish
 from ufldl.classroom.grading.records import Record, load_records
@@ -26,7 +26,7 @@ from ufldl.classroom.grading.sandbox import Limits
 from ufldl.classroom.grading.scheme import marking_scheme
 from ufldl.classroom.grading.students import Students
 from ufldl.classroom.grading.submission import Submission
-from ufldl.classroom.grading.uploads import RECEIPTS, Work, read_work
+from ufldl.classroom.grading.uploads import RECEIPTS
 from ufldl.classroom.syllabus import match_name
 from ufldl.files import write_whole
 from ufldl.progress import progress_bar
@@ -54,38 +54,29 @@ def grade_batch(path: Path, root: Path, options: Options) -> Iterator[str]:
     if options.limits.confined:
         require_confinement(course.root, path)
     roster = Roster.read(options.roster) if options.roster else None
-    with course.opened() as book, open_download(path, options.zip_encoding) as files:
-        assignments = course.assignments()
-        if not (names := [assignment.name for assignment in assignments]):
+    with course.opened() as book:
+        files = files_in(path, options.zip_encoding)
+        if not (names := [assignment.name for assignment in course.assignments]):
             raise ValueError(f"{root} has no released assignment. Run `ufldl assign`.")
         ids = [text for student in book.students for text in (student.id, student.lms_user_id)]
         ids += [person.lasting_id for person in roster.people.values()] if roster else []
         if options.roster and options.roster.resolve().parent == path.resolve():
             files = [file for file in files if file.parts != (options.roster.name,)]
-        uploads = uploads_in(files, names, {text.lower() for text in ids if text})
-        if not uploads:
+        if not (uploads := uploads_in(files, names, {text.lower() for text in ids if text})):
             raise ValueError(f"There are no submissions in {path}.")
-        works = [read_work(upload.files) for upload in uploads]
-        counts = count_students(works, assignments)
-        only = options.assignment
-        chosen = [match_name(only, names, "assignment")] if only else _main_ones(counts, names)
+        counts, only = count_students(uploads, course), options.assignment
+        chosen = [match_name(only, names, "assignment")] if only else main_ones(counts, names)
         if roster and len(chosen) > 1:
             raise ValueError(
                 f"A roster takes one assignment. Name {' or '.join(chosen)} with --assignment."
             )
-        for assignment in assignments:
+        for assignment in course.assignments:
             if assignment.name in chosen:
-                pairs = zip(uploads, works, strict=True)
-                handed_in = [
-                    pair for pair in pairs if not is_filed_elsewhere(pair[0].files, assignment)
-                ]
-                if not handed_in:
+                if not (own := [u for u in uploads if not is_filed_elsewhere(u, assignment)]):
                     raise ValueError(f"There are no submissions of {assignment.name} in {path}.")
                 batch = Batch(assignment, book, roster)
-                batch.take_roster(
-                    handed_in[0][0].title, [upload for upload, _ in handed_in], options.column
-                )
-                stale = batch.collect(handed_in, path.resolve())
+                batch.take_roster(own, options.column)
+                stale = batch.collect(own, path.resolve())
                 fresh = batch.grade(batch.records, options.limits, options.force)
                 yield f"{assignment.name}: graded {fresh} new or changed, of {len(batch.records)}."
                 if stale:
@@ -96,22 +87,14 @@ def grade_batch(path: Path, root: Path, options: Options) -> Iterator[str]:
                 yield f"{assignment.name}: {count} left alone. Add --assignment to grade them."
 
 
-def _main_ones(counts: Counter[str], names: list[str]) -> list[str]:
-    """What the class was handing in. One student's wrong upload must not replace an old mark."""
-    if not counts and len(names) > 1:
-        raise ValueError(
-            "No file answers any assignment of the course. Name one with --assignment."
-        )
-    return [name for name in names if counts[name] >= max(counts.values(), default=0) / 2]
-
-
 class Batch:
     """One assignment's grading. A record is saved last, so an interrupted student is redone."""
 
     def __init__(self, assignment: Assignment, book: Gradebook, roster: Roster | None = None):
         self.assignment, self.marks = assignment, Marks(book, assignment)
         self.scheme = marking_scheme(assignment)
-        entered = self.marks.students()  # without any whom the instructor has removed
+        # Without any whom the instructor has removed from the gradebook.
+        entered = {s.student_id for s in book.assignment_submissions(assignment.name)}
         self.saved = {s: record for s, record in load_records(assignment).items() if s in entered}
         self.records = deepcopy(self.saved)
         self.roster_path = assignment.records_folder / "roster.csv"
@@ -122,7 +105,7 @@ class Batch:
         self.handed_in: dict[str, Submission | None] = {}
         self.penalises_lateness = self.marks.penalises_lateness()
 
-    def take_roster(self, title: str, uploads: Sequence[Upload], column: str) -> None:
+    def take_roster(self, uploads: Sequence[Upload], column: str) -> None:
         """Keep the roster and its column for later runs, unless it is another class's."""
         if not (roster := self.students.roster):
             if column:
@@ -138,33 +121,31 @@ class Batch:
             raise ValueError(
                 f"None of these students is on {roster.name}. Is it the sheet of this assignment?"
             )
-        earlier = self.assignment.memory.get("column", "")
-        self.assignment.remember(
-            column=roster.mark_column(column, earlier, title, self.assignment.name)
-        )
+        titles = self.assignment.memory.get("column", ""), uploads[0].title, self.assignment.name
+        self.assignment.remember(column=roster.mark_column(column, *titles))
         write_whole(self.roster_path, roster.contents)
 
-    def collect(self, handed_in: Sequence[tuple[Upload, Work]], origin: Path) -> list[str]:
+    def collect(self, uploads: Sequence[Upload], origin: Path) -> list[str]:
         """Take in each student's upload, and return the students who have a later one already."""
         intake = Intake(self.assignment, origin, self.students.roster)
-        names = Counter(upload.person.name for upload, _ in handed_in if upload.person.platform)
+        names = Counter(upload.person.name for upload in uploads if upload.person.platform)
         by_student = defaultdict(list)
-        for upload, work in handed_in:
+        for upload in uploads:
             person = upload.person
             if intake.in_place:
                 student = self.students.named(person)
             else:
                 student = self.students.identify(person, upload.attachment, names[person.name] > 1)
-            by_student[student].append((upload, work))
+            by_student[student].append(upload)
         self.students.save()
         stale = []
-        for student, pairs in by_student.items():
-            upload, work = max(pairs, key=lambda pair: bool(pair[0].person.platform))
-            if len(pairs) > 1:
-                work = read_work([file for other, _ in pairs for file in other.files])
+        for student, own in by_student.items():
+            upload = max(own, key=lambda upload: bool(upload.person.platform))
+            if len(own) > 1:
+                upload = replace(upload, files=[file for other in own for file in other.files])
             record = self.records.setdefault(student, Record(student, ""))
             record.person = self.students.here[student]
-            counts, self.handed_in[student] = intake.take(record, upload, work)
+            counts, self.handed_in[student] = intake.take(record, upload)
             stale += [] if counts else [student]
         return stale
 
@@ -184,7 +165,7 @@ class Batch:
             if submission and (
                 force or record.fingerprint != submission.fingerprint(self.scheme, own)
             ):
-                due.append((submission, record, self.assignment, self.scheme, own))
+                due.append((submission, record, self.scheme, own))
             else:
                 self._store(record)
         if due and not limits:
@@ -201,30 +182,22 @@ class Batch:
 
     def _store(self, record: Record) -> None:
         student, before = record.student, self.saved.get(record.student)
-        if before and before.origin != record.origin and not self.assignment.time_of(student):
-            lost = any(
-                v.share > record.verdicts.get(n, v).share for n, v in before.verdicts.items()
-            )
-            record.file_doubts += [f"It fails what {before.file} passed, which it replaced."] * lost
+        assignment, is_dated = self.assignment, bool(self.assignment.time_of(student))
+        if before and before.origin != record.origin and not is_dated:
+            now = before.verdicts | record.verdicts
+            if any(now[name].share < verdict.share for name, verdict in before.verdicts.items()):
+                record.file_doubts.append(f"It fails what {before.file} passed, which it replaced.")
         doubts = record.all_doubts + self.students.doubts_about(student)
-        if (
-            self.penalises_lateness
-            and record.late is not False
-            and not self.assignment.time_of(student)
-        ):
+        if self.penalises_lateness and record.late is not False and not is_dated:
             doubts.append("Nothing says when it was handed in, so it has no late penalty.")
         self.marks.enter(record, before, doubts)
-        shown = self.assignment.path("autograded", student)
-        folder = self.assignment.path("submitted", student).parent
+        shown = assignment.path("autograded", student)
+        folder = assignment.path("submitted", student).parent
         folder.mkdir(parents=True, exist_ok=True)  # or formgrader would not list the student
         if record != before or not shown.exists():
-            notebook = formgrader_notebook(self.assignment, record, self.marks.subject)
-            write_whole(shown, nbformat.writes(notebook))
-            record.save(self.assignment)
-        for receipt in (folder / name for name in RECEIPTS):
-            for step in ("autograded", "feedback") if receipt.exists() else ():
-                write_whole(
-                    self.assignment.path(step, student).with_name(receipt.name),
-                    receipt.read_bytes(),
-                )
+            write_whole(shown, nbformat.writes(formgrader_notebook(assignment, record)))
+            record.save(assignment)
+        for receipt in filter(Path.exists, (folder / name for name in RECEIPTS)):
+            for beside in (shown, assignment.path("feedback", student)):
+                write_whole(beside.with_name(receipt.name), receipt.read_bytes())
         self.records[student], self.saved[student] = record, deepcopy(record)

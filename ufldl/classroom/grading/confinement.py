@@ -63,10 +63,10 @@ def obstacle(*private: Path) -> str:
         py_landlock.get_abi_version()
     except Exception as error:  # each library has errors of its own
         return f"that needs Landlock (Linux 5.13 or later) and libseccomp ({error})"
-    exposed = (
-        path for path in private for lib in libraries() if path.resolve().is_relative_to(lib)
-    )
-    return next((f"{path} lies among the libraries that it may read" for path in exposed), "")
+    for path in private:
+        if any(map(path.resolve().is_relative_to, libraries())):
+            return f"{path} lies among the libraries that it may read"
+    return ""
 
 
 def libraries() -> list[Path]:
@@ -76,11 +76,7 @@ def libraries() -> list[Path]:
         *site.getsitepackages(),
         site.getusersitepackages(),
         *(Path(module.__file__ or "").parent for module in (numpy, scipy, ufldl)),
-        *(
-            Path(prefix, lib)
-            for prefix in (sys.base_prefix, "/", "/usr")
-            for lib in ("lib", "lib64")
-        ),
+        *(Path(root, lib) for root in (sys.base_prefix, "/", "/usr") for lib in ("lib", "lib64")),
     ]
     return sorted({Path(folder).resolve() for folder in folders if Path(folder).is_dir()})
 

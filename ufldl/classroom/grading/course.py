@@ -64,11 +64,11 @@ class Course:
     def create(cls, root: Path) -> "Course":
         """Open the course, first adding whichever of its two settings files it lacks."""
         with _lock(root):
-            if not (root / SETTINGS).exists():
-                _write_settings(root, {"seed": secrets.token_hex(32)})
             if not (root / CONFIG).exists():
                 course_id = re.sub(r"[^\w-]", "_", root.resolve().name)
                 write_whole(root / CONFIG, NBGRADER_CONFIG.format(course_id=course_id) + BUTTONS)
+            if not (root / SETTINGS).exists():
+                _adopt(root, {"seed": secrets.token_hex(32)})
         return cls(root)
 
     @contextmanager
@@ -85,7 +85,7 @@ class Course:
                 self._upgrade(book)
             yield book
 
-    def folder(self, step: str, assignment: str, student: str = ".") -> Path:
+    def folder(self, step: str, assignment: str = ".", student: str = ".") -> Path:
         """`step` is source, release, submitted, autograded or feedback."""
         step_folder = getattr(self.folders, f"{step}_directory")
         return Path(self.folders.format_path(step_folder, student, assignment))
@@ -94,27 +94,22 @@ class Course:
     def submitted(self) -> Path:
         return (self.root / self.folders.submitted_directory).resolve()
 
+    @cached_property
     def assignments(self) -> list["Assignment"]:
         """The assignments that came from lessons. A course may hold others too."""
-        sources = sorted(self.folder("source", ".").glob("*"))
-        candidates = [Assignment(self, folder.name) for folder in sources]
-        return [
-            a for a in candidates if a.path("release").is_file() and "ufldl" in a.handout.metadata
-        ]
+        found = [Assignment(self, path.name) for path in sorted(self.folder("source").glob("*"))]
+        return [a for a in found if a.path("release").is_file() and "ufldl" in a.handout.metadata]
 
     def _upgrade(self, book: Gradebook) -> None:
         """Format 1 kept no earlier wordings, and a platform's id only as the end of our own."""
-        for assignment in self.assignments():
+        for assignment in self.assignments:
             assignment.remember_wording(assignment.handout)
         for student in book.students:
-            if not student.lms_user_id and (
-                canvas := re.fullmatch(r"[^\sA-Z]+_(\d{3,})", student.id)
-            ):
+            canvas = re.fullmatch(r"[^\sA-Z]+_(\d{3,})", student.id)
+            if canvas and not student.lms_user_id:
                 student.lms_user_id = canvas[1]
         book.db.commit()
-        if BUTTONS.encode() not in (config := (self.root / CONFIG).read_bytes()):
-            write_whole(self.root / CONFIG, config + BUTTONS.encode())
-        _write_settings(self.root, self.settings)
+        _adopt(self.root, self.settings)
 
 
 @dataclass(frozen=True)
@@ -129,14 +124,8 @@ class Assignment:
 
     def time_of(self, student: str) -> datetime | None:
         """When they handed in, in UTC."""
-        return self.course.folders.get_existing_timestamp(
-            str(self.path("submitted", student).parent)
-        )
-
-    @cached_property
-    def siblings(self) -> list["Assignment"]:
-        """All the course's assignments, from which a notebook's own is told."""
-        return self.course.assignments()
+        folder = self.course.folder("submitted", self.name, student)
+        return self.course.folders.get_existing_timestamp(str(folder))
 
     def output(self, ending: str) -> Path:
         """One of the files that grading writes for the instructor, such as ".csv"."""
@@ -175,6 +164,11 @@ class Assignment:
     @property
     def exercises(self) -> list[str]:
         return [name for name in self.handout.metadata.ufldl.exercises if name in self.points]
+
+    def subject(self, doubt: str) -> str:
+        """The cell that a doubt names, or the first if it is about the whole upload."""
+        named = [word for word in re.split(r"[\s:]|\.$", doubt) if word in self.points]
+        return [*named, *self.points][0]
 
     @cached_property
     def questions(self) -> dict[str, str]:
@@ -262,6 +256,9 @@ def _read_settings(root: Path) -> dict[str, Any]:
     )
 
 
-def _write_settings(root: Path, settings: dict[str, Any]) -> None:
+def _adopt(root: Path, settings: dict[str, Any]) -> None:
+    """Make a course of today's format out of a new one, an old one, or one that nbgrader made."""
+    if BUTTONS.encode() not in (config := (root / CONFIG).read_bytes()):
+        write_whole(root / CONFIG, config + BUTTONS.encode())
     write_whole(root / SETTINGS, json.dumps(settings | {"format": FORMAT}, indent=2) + "\n")
     (root / SETTINGS).chmod(0o600)

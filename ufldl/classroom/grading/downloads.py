@@ -6,8 +6,8 @@ import re
 import unicodedata
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
@@ -49,16 +49,21 @@ class File:
         return contents
 
 
-@contextmanager
-def open_download(path: Path, zip_encoding: str = "utf-8") -> Iterator[list[File]]:
+def files_in(path: Path, zip_encoding: str = "utf-8") -> list[File]:
     """The files in a folder or a zip, or the one file. An empty folder has one with no name."""
     if path.is_dir():
-        yield _folder_files(path)
-    elif path.suffix.lower() == ".zip":
-        with _open_zip(path, zip_encoding) as archive:
-            yield _zip_files(archive)
-    else:
-        yield [File((_readable(path.name),), partial(_open_plain, path.resolve()))]
+        return _folder_files(path)
+    if path.suffix.lower() != ".zip":
+        return [File((_readable(path.name),), partial(_open_plain, path.resolve()))]
+    try:  # the zip closes itself once nothing holds its files
+        return _zip_files(zipfile.ZipFile(path, metadata_encoding=zip_encoding))
+    except zipfile.BadZipFile as error:
+        raise ValueError(f"{path} is not a whole zip file. Download it again.") from error
+    except (UnicodeDecodeError, LookupError) as error:
+        raise ValueError(
+            f"The names in {path} cannot be read as {zip_encoding}. Give their encoding with "
+            "--zip-encoding: gbk from Chinese Windows, cp850 from Western European Windows."
+        ) from error
 
 
 def unzipped(file: File) -> list[File]:
@@ -121,18 +126,6 @@ def _open_plain(path: Path) -> IO[bytes]:
     if path.is_symlink():  # it could point at someone else's work
         raise OSError("it is a link, and links are not followed")
     return path.open("rb")
-
-
-def _open_zip(path: Path, encoding: str) -> zipfile.ZipFile:
-    try:
-        return zipfile.ZipFile(path, metadata_encoding=encoding)
-    except zipfile.BadZipFile as error:
-        raise ValueError(f"{path} is not a whole zip file. Download it again.") from error
-    except (UnicodeDecodeError, LookupError) as error:
-        raise ValueError(
-            f"The names in {path} cannot be read as {encoding}. Give their encoding with "
-            "--zip-encoding: gbk from Chinese Windows, cp850 from Western European Windows."
-        ) from error
 
 
 def _zip_files(archive: zipfile.ZipFile) -> list[File]:

@@ -1,9 +1,9 @@
 """How results are shown: each student's page, formgrader's copy, and the class's mistakes."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Collection
 from copy import deepcopy
-from functools import cache, lru_cache
+from functools import cache
 
 import jinja2
 from markupsafe import Markup
@@ -16,17 +16,24 @@ from ufldl.classroom.grading.gradebook import Result
 from ufldl.classroom.grading.markup import as_html, for_formgrader
 from ufldl.classroom.grading.records import Record
 
+PAGES = jinja2.Environment(
+    loader=jinja2.PackageLoader("ufldl.classroom.grading", "pages"),
+    autoescape=True,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+PAGES.filters["markdown"] = lambda text, pictures=None: Markup(as_html(text, pictures or {}))
+PAGES.filters["question"] = cache(lambda text: Markup(as_html(POINTS.sub("", text), {})))
+PAGES.filters["short"] = lambda number: f"{round(number, 2):g}"
+
 
 def feedback_page(assignment: Assignment, result: Result, name: str) -> str:
     """A page that stands alone: it loads nothing, and runs no script."""
-    questions = {cell: _question(text) for cell, text in assignment.questions.items()}
-    template = _templates().get_template("feedback.html")
-    return template.render(
-        title=assignment.name, name=name, result=result, record=result.record, questions=questions
-    )
+    page = PAGES.get_template("feedback.html")
+    return page.render(assignment=assignment, name=name, result=result, record=result.record)
 
 
-def mistakes_page(assignment: Assignment, records: Sequence[Record]) -> str:
+def mistakes_page(assignment: Assignment, records: Collection[Record]) -> str:
     """For each exercise, the mistakes from the commonest down, each with one student's message."""
     exercises = {}
     for name in assignment.exercises:
@@ -35,22 +42,16 @@ def mistakes_page(assignment: Assignment, records: Sequence[Record]) -> str:
         counts = Counter(verdict.mistake for verdict in verdicts)
         passed = counts.pop(None, 0)
         exercises[name] = passed, len(verdicts), [(examples[m], n) for m, n in counts.most_common()]
-    return (
-        _templates()
-        .get_template("mistakes.html")
-        .render(title=assignment.name, exercises=exercises)
-    )
+    return PAGES.get_template("mistakes.html").render(assignment=assignment, exercises=exercises)
 
 
-def formgrader_notebook(
-    assignment: Assignment, record: Record, subject: Callable[[str], str]
-) -> NotebookNode:
+def formgrader_notebook(assignment: Assignment, record: Record) -> NotebookNode:
     """Built from the handout, so that no cell is missing or doubled, and no output is forged."""
     notebook = deepcopy(assignment.handout)
     cells = cells_by_id(notebook)
     for name in assignment.points:
         cell, answer, verdict = cells[name], record.answers.get(name), record.verdicts.get(name)
-        doubts = [f"To review: {doubt}" for doubt in record.raised if subject(doubt) == name]
+        doubts = [f"To review: {d}" for d in record.raised if assignment.subject(d) == name]
         if verdict and answer and answer_id(name) in cells:
             cells[answer_id(name)].source = verdict.code or answer
         if cell.cell_type == "markdown" and (answer or doubts):
@@ -63,21 +64,3 @@ def formgrader_notebook(
                 stream = "stdout" if verdict and verdict.passed else "stderr"
                 cell.outputs = [new_output("stream", name=stream, text=text)]
     return notebook
-
-
-@lru_cache(maxsize=100)
-def _question(text: str) -> Markup:
-    return Markup(as_html(POINTS.sub("", text), {}))
-
-
-@cache
-def _templates() -> jinja2.Environment:
-    loader = jinja2.PackageLoader("ufldl.classroom.grading", "pages")
-    templates = jinja2.Environment(
-        loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True
-    )
-    templates.filters["markdown"] = lambda text, pictures=None: Markup(
-        as_html(text, pictures or {})
-    )
-    templates.filters["short"] = lambda number: f"{round(number, 2):g}"
-    return templates

@@ -10,18 +10,17 @@ from typing import Any
 import nbformat
 from nbconvert.exporters import HTMLExporter, NotebookExporter
 
-from ufldl.classroom.checker.cases import record
 from ufldl.classroom.editions.assignment import finish_handout
 from ufldl.classroom.grading.batch import Batch
 from ufldl.classroom.grading.course import Assignment, Course
-from ufldl.classroom.grading.downloads import open_download
+from ufldl.classroom.grading.downloads import files_in
 from ufldl.classroom.grading.feedback import feedback_page
 from ufldl.classroom.grading.gradebook import Marks
 from ufldl.classroom.grading.own import stand_ins
 from ufldl.classroom.grading.platforms import Person, Upload
 from ufldl.classroom.grading.records import load_records
 from ufldl.classroom.grading.scheme import exercises_of
-from ufldl.classroom.grading.uploads import RECEIPTS, read_work
+from ufldl.classroom.grading.uploads import RECEIPTS
 from ufldl.files import write_whole
 
 
@@ -34,7 +33,7 @@ class HandoutExporter(NotebookExporter):
         with exercises_of(assignment) as (_, own):
             text, resources = super().from_filename(filename, resources, **options)
             handout = finish_handout(nbformat.reads(text, as_version=4), assignment.source)
-            withheld = stand_ins(Path(filename).parent, handout, own, [record(e) for e in own])
+            withheld = stand_ins(Path(filename).parent, handout, own)
         for module, stand_in in withheld.items():
             path = assignment.path("release").with_name(f"{module}.py")
             for copy in path.parent.glob(f"{path.name}*"):  # an editor's backup too
@@ -55,10 +54,10 @@ class GradingExporter(NotebookExporter):
         shown = assignment.path("autograded", student)
         if Path(filename).resolve() != shown.resolve():
             folder = assignment.path("submitted", student).parent
-            with course.opened() as book, open_download(folder) as files:
-                upload = Upload(Person(student, aliases=(student,)), files)
+            with course.opened() as book:
+                upload = Upload(Person(student, aliases=(student,)), files_in(folder))
                 batch = Batch(assignment, book)
-                batch.collect([(upload, read_work(files))], course.submitted)
+                batch.collect([upload], course.submitted)
                 batch.grade(batch.handed_in, None)
             _remove_copies(shown)
         return shown.read_text(encoding="utf-8"), resources | {"output_extension": ".ipynb"}

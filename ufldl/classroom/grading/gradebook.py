@@ -5,7 +5,6 @@ that in formgrader settles the doubt.
 """
 
 import logging
-import re
 from dataclasses import dataclass
 
 from nbgrader.api import Gradebook, SubmittedNotebook
@@ -67,16 +66,13 @@ class Marks:
         penalties = AssignLatePenalties(config=assignment.course.config)
         self.policy = penalties.plugin_class(parent=penalties, log=quiet)
 
-    def students(self) -> set[str]:
-        return {s.student_id for s in self.book.assignment_submissions(self.assignment.name)}
-
     def enter(self, record: Record, before: Record | None, doubts: list[str]) -> None:
         """Set the automatic marks. Manual ones stay, and are flagged if their answer changed."""
         name, time = self.assignment.name, self.assignment.time_of(record.student)
         with self.book.db.no_autoflush:  # or SQLAlchemy warns of nbgrader's half-built submission
             self.book.update_or_create_submission(name, record.student, timestamp=time)
-        doubted = {self.subject(doubt) for doubt in doubts}
-        newly = {self.subject(doubt) for doubt in doubts if doubt not in record.raised}
+        doubted = set(map(self.assignment.subject, doubts))
+        newly = set(map(self.assignment.subject, set(doubts) - set(record.raised)))
         for grade in self._notebook(record).grades:
             cell, answer, was = grade.name, record.answers.get(grade.name), grade.auto_score
             if cell in record.verdicts:
@@ -97,7 +93,7 @@ class Marks:
         """The marks as they stand. The penalty follows them, and `nbgrader export` finds it."""
         notebook = self._notebook(record)
         comments = {comment.name: comment.manual_comment for comment in notebook.comments}
-        doubted = {self.subject(doubt) for doubt in record.raised}
+        doubted = set(map(self.assignment.subject, record.raised))
         marks = {}
         for grade in notebook.grades:
             by_hand = grade.manual_score is not None
@@ -118,13 +114,6 @@ class Marks:
     def penalises_lateness(self) -> bool:
         due, year = self.book.find_assignment(self.assignment.name).duedate, 365 * 24 * 3600
         return bool(due and self.policy.late_submission_penalty("", 1, year))
-
-    def subject(self, doubt: str) -> str:
-        """The cell that a doubt names, or the first if it is about the whole upload."""
-        cells = self.assignment.points
-        return next(
-            (word for word in re.split(r"[\s:]|\.$", doubt) if word in cells), next(iter(cells))
-        )
 
     def _notebook(self, record: Record) -> SubmittedNotebook:
         name = self.assignment.name

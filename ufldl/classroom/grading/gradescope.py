@@ -10,12 +10,12 @@ from typing import Any
 import ufldl
 from ufldl.classroom.grading.confinement import obstacle
 from ufldl.classroom.grading.course import SETTINGS, Assignment, Course
-from ufldl.classroom.grading.downloads import contents_of, open_download, zipped
+from ufldl.classroom.grading.downloads import contents_of, files_in, zipped
 from ufldl.classroom.grading.records import Record
 from ufldl.classroom.grading.sandbox import Limits
 from ufldl.classroom.grading.scheme import marking_scheme
 from ufldl.classroom.grading.submission import submission_in
-from ufldl.classroom.grading.uploads import read_work
+from ufldl.classroom.grading.uploads import Work
 from ufldl.files import write_whole
 
 SETUP = """\
@@ -43,22 +43,15 @@ exec python3 -P -m ufldl.classroom.grading.gradescope "$root"
 def autograder_zip(assignment: Assignment) -> bytes:
     """This ufldl, and a course with only this assignment. It holds the seed and the solutions."""
     package, course = contents_of(Path(ufldl.__file__).parent), assignment.course
-    wanted = [
-        line
-        for line in requires("ufldl") or ()
-        if "extra" not in line or "'classroom'" in line.replace('"', "'")
-    ]
+    # All that ufldl needs with its classroom extra, less the condition that names the extra.
+    lines = [re.sub(r"(;| and) *extra *== *.classroom.", "", r) for r in requires("ufldl") or ()]
     files = {
         "setup.sh": SETUP.format(python="{}.{}".format(*sys.version_info)).encode(),
         "run_autograder": RUN.encode(),
-        "requirements.txt": "\n".join(
-            re.sub(r"(;| and) *extra *==.*", "", line) for line in wanted
-        ).encode(),
+        "requirements.txt": "\n".join(line for line in lines if "extra" not in line).encode(),
         f"course/{SETTINGS}": (course.root / SETTINGS).read_bytes(),
         "course/nbgrader_config.py": b"",
-    }
-    files |= {
-        f"ufldl/{name}": data for name, data in package.items() if not name.startswith("course/")
+        **{f"ufldl/{name}": package[name] for name in package if not name.startswith("course/")},
     }
     for step in ("source", "release"):
         inside = contents_of(assignment.path(step).parent)
@@ -69,18 +62,17 @@ def autograder_zip(assignment: Assignment) -> bytes:
 def results(root: Path) -> dict[str, Any]:
     """The marks of the exercises in root/submission, as Gradescope wants them."""
     course = Course(root / "source" / "course")
-    (assignment,) = course.assignments()
+    (assignment,) = course.assignments
     # Each submission has a container to itself. If that has no Landlock, another account at least
     # keeps student code from the seed, the solutions and the results.
     course.root.chmod(0o700)
     limits = Limits(megabytes=600)
     if obstacle(course.root):
         limits = Limits(megabytes=600, confined=False, user="nobody")
-    with open_download(root / "submission") as files:
-        submission, doubts = submission_in(read_work(files), assignment)
+    submission, doubts = submission_in(Work(files_in(root / "submission")), assignment)
     if submission is None:
         return {"score": 0, "output": " ".join([*doubts, f"Hand in {assignment.name}.ipynb."])}
-    record = submission.grade(Record("", ""), assignment, marking_scheme(assignment), limits)
+    record = submission.grade(Record("", ""), marking_scheme(assignment), limits)
     tests = []
     for name, verdict in record.verdicts.items():
         listing = [f"{n:3}  {line}" for n, line in enumerate(verdict.code.splitlines(), 1)]

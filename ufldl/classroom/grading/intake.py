@@ -8,13 +8,13 @@ from pathlib import Path
 from nbgrader.utils import parse_utc
 
 from ufldl.classroom.grading.course import Assignment
-from ufldl.classroom.grading.downloads import EARLIER, contents_of, open_download, unpack
+from ufldl.classroom.grading.downloads import EARLIER, contents_of, files_in, unpack
 from ufldl.classroom.grading.platforms import Upload
 from ufldl.classroom.grading.records import Record
 from ufldl.classroom.grading.roster import Roster
 from ufldl.classroom.grading.scheme import digest
 from ufldl.classroom.grading.submission import Submission, submission_in
-from ufldl.classroom.grading.uploads import RECEIPTS, TIMESTAMP, Work, read_work
+from ufldl.classroom.grading.uploads import RECEIPTS, TIMESTAMP, Work
 from ufldl.files import write_whole
 
 
@@ -31,9 +31,9 @@ class Intake:
         """Whether the download is the course's own submitted/, which is then left as it is."""
         return self.origin == self.assignment.course.submitted
 
-    def take(self, record: Record, upload: Upload, work: Work) -> tuple[bool, Submission | None]:
+    def take(self, record: Record, upload: Upload) -> tuple[bool, Submission | None]:
         """Whether this upload is the one that counts, and its submission if it has to be read."""
-        submission, doubts = submission_in(work, self.assignment)
+        submission, doubts = submission_in(upload.work, self.assignment)
         time = self._time(upload, submission)
         # Graded alone, even a notebook that had been replaced can be made to count again.
         is_alone = self.origin.is_file() and self.origin.suffix.lower() != ".zip"
@@ -59,11 +59,8 @@ class Intake:
             record.origin, record.file_doubts = str(self.origin), doubts
             record.file = submission.notebook.file.name if submission else record.file
         if upload.person.platform:
-            record.attachment, record.reply_to, record.late = (
-                upload.attachment,
-                upload.reply_to,
-                upload.late,
-            )
+            record.attachment, record.reply_to = upload.attachment, upload.reply_to
+            record.late = upload.late
         if self.in_place:
             return True, submission
         copy = self.assignment.path("submitted", record.student)
@@ -109,10 +106,7 @@ class Intake:
 def kept_submission(assignment: Assignment, student: str) -> Submission | None:
     """The upload that counts, from the student's folder in submitted/."""
     folder = assignment.path("submitted", student).parent
-    if not folder.is_dir():
-        return None
-    with open_download(folder) as files:
-        return submission_in(read_work(files), assignment)[0]
+    return submission_in(Work(files_in(folder)), assignment)[0] if folder.is_dir() else None
 
 
 def _keep(copy: Path, submission: Submission, receipts: dict[str, bytes]) -> None:

@@ -17,6 +17,7 @@ import numpy as np
 from ufldl.classroom.checker import diagnosis
 from ufldl.classroom.checker.cases import AnswerKey
 from ufldl.classroom.checker.checking import NOT_ON_GRADED_INPUTS
+from ufldl.classroom.grading import worker
 from ufldl.classroom.grading.programs import Code, Program
 from ufldl.classroom.grading.sandbox import Sandbox
 from ufldl.classroom.grading.verdict import Stopped, Verdict
@@ -100,22 +101,16 @@ class Marking:
     def _check(self, name: str, program: Program, search: bool = False) -> Verdict:
         try:
             reply = self.sandbox.ask(
-                "practice",
-                name=name,
-                search=search,
-                statements=program.statements,
-                supplied=program.supplied,
+                worker.practice, name, program.statements, program.supplied, search
             )
         except Stopped as stop:
             return stop.verdict
         match reply:
             case (None | str() as mistake, str(message), list(errors)):
                 outside = [e for e in map(str, errors) if e.startswith(OUTSIDE_THE_CODE)]
-                doubt = (
-                    f"{name} may need something that marking lacks ({outside[0]})."
-                    if outside and mistake
-                    else ""
-                )
+                doubt = ""
+                if outside and mistake:
+                    doubt = f"{name} may need something that marking lacks ({outside[0]})."
                 if mistake is not None and not re.fullmatch(r"[\w-]{1,40}", mistake):
                     mistake = "unknown"
                 return Verdict(mistake, _text(message), doubt=_text(doubt))
@@ -155,16 +150,9 @@ class Marking:
         """The share of the points that its results on the graded inputs earn."""
         scheme = self.sandbox.scheme
         keys = scheme.graded[name]
-        solutions = {n: scheme.solutions[n] for n in program.supplied if n in scheme.solutions}
+        supplied = {other: scheme.solutions.get(other) for other in program.supplied}
         rounds = [key.questions for key in keys]
-        seen = self.sandbox.ask(
-            "answer",
-            name=name,
-            solutions=solutions,
-            rounds=rounds,
-            statements=program.statements,
-            supplied=program.supplied,
-        )
+        seen = self.sandbox.ask(worker.answer, name, program.statements, supplied, rounds)
         try:
             with _one_at_a_time, np.errstate(all="ignore"):
                 return min(_round_share(*pair) for pair in zip(keys, seen, strict=True))

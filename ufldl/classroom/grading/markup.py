@@ -46,11 +46,8 @@ def for_formgrader(text: str, pictures: Pictures) -> str:
 
     def picture(match: re.Match[str]) -> str:
         name = unquote(match[1] or "")
-        return (
-            f"![picture](attachment:{name})"
-            if name in pictures and quote(name) == name
-            else "!\u200b["
-        )
+        is_attached = name in pictures and quote(name) == name
+        return f"![picture](attachment:{name})" if is_attached else "!\u200b["
 
     return re.sub(r"!\[(?:[^\[\]]*\]\(attachment:([^()]+)\))?", picture, text)
 
@@ -72,16 +69,12 @@ class _Renderer(IPythonRenderer):
         return f"<p><strong>{text}</strong></p>"
 
     def image(self, text: str, url: str, title: str | None = None) -> str:
-        for kind, content in self.attachments.get(
-            unquote(url).removeprefix("attachment:"), {}
-        ).items():
+        name = unquote(url).removeprefix("attachment:")
+        for kind, content in self.attachments.get(name, {}).items():
             url = f"data:{kind};base64,{content}"
-        is_inside = re.match(r"data:image/(png|jpeg|gif|webp);base64,", url)
-        return (
-            f'<img src="{escape(url)}" alt="A pasted picture">'
-            if is_inside
-            else "[a picture that was not attached]"
-        )
+        if not re.match(r"data:image/(png|jpeg|gif|webp);base64,", url):
+            return "[a picture that was not attached]"
+        return f'<img src="{escape(url)}" alt="A pasted picture">'
 
 
 def _mathml(latex: str, display: str) -> str:

@@ -8,7 +8,7 @@ import tempfile
 import threading
 from functools import cache
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 import psutil
 
@@ -26,7 +26,7 @@ _one_at_a_time = threading.Lock()
 def new_worker(user: str | None) -> tuple[psutil.Process, IO[bytes], IO[bytes]]:
     """A process that knows nothing of any course, the pipe to it and the pipe from it."""
     if sys.platform != "linux":
-        process = _python("serve", None, stdin=subprocess.PIPE, stderr=subprocess.STDOUT)
+        process = _python("serve", None, subprocess.PIPE)
         return process, process.stdin, process.stdout
     (its_input, requests), (replies, its_output) = os.pipe(), os.pipe()
     with _one_at_a_time:
@@ -49,10 +49,10 @@ def _nursery(user: str | None) -> tuple[psutil.Popen, socket.socket]:
     """It ends when this process does, and the line to it closes."""
     ours, its = socket.socketpair()
     with its:
-        return _python("multiply", user, stdin=its, stderr=subprocess.STDOUT), ours
+        return _python("multiply", user, its), ours
 
 
-def _python(function: str, user: str | None, **streams: Any) -> psutil.Popen:
+def _python(function: str, user: str | None, stdin: int | socket.socket) -> psutil.Popen:
     """With enough environment to run, and none of the instructor's tokens or passwords."""
     environment = {
         **{name: os.environ[name] for name in INHERITED if name in os.environ},
@@ -67,8 +67,9 @@ def _python(function: str, user: str | None, **streams: Any) -> psutil.Popen:
         [sys.executable, "-P", "-B", "-c", script],  # -P: no file in its folder stands in for numpy
         cwd=tempfile.gettempdir(),
         env=environment,
+        stdin=stdin,
         stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
         start_new_session=True,  # so that Ctrl-C is not taken for a crash
         **({"user": user, "group": 65534, "extra_groups": []} if user else {}),
-        **streams,
     )

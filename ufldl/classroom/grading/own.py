@@ -14,7 +14,7 @@ from typing import Any
 
 from nbformat import NotebookNode
 
-from ufldl.classroom.checker.cases import AnswerKey
+from ufldl.classroom.checker.cases import AnswerKey, record
 from ufldl.classroom.exercise import Exercise
 from ufldl.classroom.registry import registering_for_now
 
@@ -64,24 +64,16 @@ def with_their_imports(modules: Iterable[str], folder: Path) -> set[str]:
     return found
 
 
-def stand_ins(
-    folder: Path, handout: NotebookNode, own: Collection[Exercise], keys: Sequence[AnswerKey]
-) -> dict[str, str | None]:
+def stand_ins(folder: Path, handout: NotebookNode, own: list[Exercise]) -> dict[str, str | None]:
     """For each module in the folder that students must not get, what they get instead, or None."""
-    listed = handout.metadata.ufldl.modules
-    holders = {function.__module__ for e in own for function in (e.reference, *e.twins)}
-    holders |= {
-        path.stem
-        for path in folder.glob("*.py")
-        if b"ufldl.classroom.exercise " in path.read_bytes()
-    }
-    holders &= {path.stem for path in folder.glob("*.py")}
-    packed, used = _packed(keys, holders)
+    modules = {path.stem: path.read_bytes() for path in folder.glob("*.py")}
+    holders = {f.__module__ for e in own for f in (e.reference, *e.twins)} & modules.keys()
+    holders |= {name for name, text in modules.items() if b"ufldl.classroom.exercise " in text}
+    packed, used = _packed([record(exercise) for exercise in own], holders)
     code = "\n".join(cell.source for cell in handout.cells if cell.cell_type == "code")
     for module in holders:
-        if use := re.search(
-            rf"^.*(from {module} import|import {module} as|\b{module}\.\w).*", code, re.M
-        ):
+        uses = rf"^.*(from {module} import|import {module} as|\b{module}\.\w).*"
+        if use := re.search(uses, code, re.M):
             raise ValueError(
                 f"The handout has `{use[0].strip()}`, but {module}.py holds solutions. {MOVE_IT}"
             )
@@ -90,7 +82,7 @@ def stand_ins(
         raise ValueError(
             f"What students need imports {min(exposed)}.py, which holds solutions. {MOVE_IT}"
         )
-    withheld = with_their_imports(holders, folder) - needed
+    withheld, listed = with_their_imports(holders, folder) - needed, handout.metadata.ufldl.modules
     return {module: STAND_IN.format(packed) if module in listed else None for module in withheld}
 
 

@@ -5,11 +5,13 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import cached_property
 
 import dateutil.parser
 import yaml
 
 from ufldl.classroom.grading.downloads import File
+from ufldl.classroom.grading.uploads import Work
 
 CANVAS = re.compile(
     r"(?:(?P<late_anonymous>LATE_)?anon_(?P<anonymous>[^\W_]{5})"
@@ -57,6 +59,10 @@ class Upload:
     title: str = ""
     """Blackboard's name for the assignment."""
 
+    @cached_property
+    def work(self) -> Work:
+        return Work(self.files)
+
 
 def uploads_in(
     files: list[File], assignments: Sequence[str], known: Collection[str]
@@ -74,11 +80,9 @@ def uploads_in(
         first, rest = file.parts[0], file.parts[1:]
         if match := MOODLE.fullmatch(first):
             person = Person(match["name"], "Moodle", match["number"])
-            start = (
-                re.sub(r"onlinetext(?=_?$)", "file", first) + "/"
-                if rest
-                else f"{first[: match.end('number')]}_assignsubmission_file_"
-            )
+            start = f"{first[: match.end('number')]}_assignsubmission_file_"
+            if rest:
+                start = re.sub(r"onlinetext(?=_?$)", "file", first) + "/"
             new = Upload(person, [replace(file, parts=rest or (match["file"],))], reply_to=start)
         elif not rest and (match := BLACKBOARD.fullmatch(first)):
             new = _from_blackboard(file, match, title)
@@ -148,9 +152,8 @@ def _blackboard_title(files: list[File], known: Collection[str]) -> str:
 
 def _receipt(file: File) -> tuple[str, str]:
     """In any language, a receipt begins like "Name: Amy Lee (alee)"."""
-    match = re.match(
-        r"[^:\n]*:\s*(.*?)\s*\(([^()\n]+)\)\s*\n", file.read()[:500].decode(errors="replace")
-    )
+    start = file.read()[:500].decode(errors="replace")
+    match = re.match(r"[^:\n]*:\s*(.*?)\s*\(([^()\n]+)\)\s*\n", start)
     return (match[1], match[2]) if match else ("", "")
 
 
@@ -164,9 +167,8 @@ def _from_gradescope(metadata: File, files: list[File]) -> Iterator[Upload]:
             own = [replace(f, parts=f.parts[1:] or f.parts, time=time) for f in own]
             for submitter in entry.get(":submitters") or [{}]:
                 name, sid, email = (submitter.get(key, "") for key in (":name", ":sid", ":email"))
-                yield Upload(
-                    Person(name or folder, "Gradescope", sid or email or folder, email), own
-                )
+                person = Person(name or folder, "Gradescope", sid or email or folder, email)
+                yield Upload(person, own)
     except (yaml.YAMLError, AttributeError, TypeError, ValueError) as error:
         raise ValueError(f"{GRADESCOPE} is damaged. Export the submissions again.") from error
 
@@ -200,8 +202,7 @@ def _without_assignment(label: str, assignments: Sequence[str]) -> str:
     for name in sorted(assignments, key=len, reverse=True):
         if label == name:
             break
-        if match := re.fullmatch(
-            rf"{re.escape(name)}[ _-]+(.+)|(.+?)[ _-]+{re.escape(name)}", label
-        ):
+        title = re.escape(name)
+        if match := re.fullmatch(rf"{title}[ _-]+(.+)|(.+?)[ _-]+{title}", label):
             return match[1] or match[2]
     return label

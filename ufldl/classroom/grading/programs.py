@@ -98,12 +98,11 @@ class Code:
         self, exercise: str, program: Program | None = None
     ) -> tuple[str, SyntaxError] | None:
         """The last cell that cannot be read whole and is, or would be, part of the program."""
-        names = "|".join((program.unset - set(program.supplied)) if program else [exercise])
-        cells = {
-            n
-            for n, s in self.statements
-            if program and s.source in program.statements and not s.is_import
-        }
+        names, cells = exercise, set()
+        if program:
+            names = "|".join(program.unset - set(program.supplied))
+            used = [(n, s) for n, s in self.statements if s.source in program.statements]
+            cells = {n for n, s in used if not s.is_import}
         for number, (source, error) in reversed(self.unreadable.items()):
             if number in cells or (names and re.search(rf"def\s+({names})\b", source)):
                 return source, error
@@ -131,10 +130,12 @@ class Code:
         stars = {(n, s) for n, s in stars if last or n <= place}  # a later one may hide the answer
         needed = [s for n, s in self.statements if (n, s) in chosen or (n, s) in stars]
         unset = frozenset(names).difference(*(s.sets for s in needed))
-        sources = tuple(s.source for s in needed)
-        return Program(
-            sources, tuple(n for n in supplied if n in names), frozenset(names), unset, last
-        )
+        borrowed = tuple(name for name in supplied if name in names)
+        return Program(tuple(s.source for s in needed), borrowed, frozenset(names), unset, last)
+
+    def alone(self, exercise: str) -> Program:
+        """The function with its helpers, but without the other exercises."""
+        return self.program(exercise, [other for other in self.exercises if other != exercise])
 
     def _helper(self, name: str, place: int, last: bool) -> list[Placed]:
         """What sets the name by the time of that cell, or else what sets it later."""
@@ -158,8 +159,6 @@ class Code:
                     self.unreadable.setdefault(number, (source, error))
                     at: Any = error.lineno
                     indent = re.sub(r"\S.*", "", lines[at - 1])
-                    left_out = (
-                        "" if lines[at - 1].endswith("# unreadable") else "pass  # unreadable"
-                    )
-                    lines[at - 1] = indent + left_out
+                    is_second_try = lines[at - 1].endswith("# unreadable")
+                    lines[at - 1] = indent if is_second_try else f"{indent}pass  # unreadable"
         return ()

@@ -29,9 +29,8 @@ def publish(marks: Marks, records: Mapping[str, Record], students: Students) -> 
     rows = [_row(result, students) for result in results]
     for student, person in students.absent().items():
         row = {"student": student, "name": person.name, "platform_id": person.number}
-        rows.append(
-            {key: _as_text(text) for key, text in row.items()} | {"status": "not submitted"}
-        )
+        row["status"] = "not submitted"
+        rows.append({key: _as_text(text) for key, text in row.items()})
     for status, count in Counter(row["status"] for row in rows).most_common():
         yield f"  {count} {status}"
     for row in rows:
@@ -46,9 +45,7 @@ def publish(marks: Marks, records: Mapping[str, Record], students: Students) -> 
     yield f"  Marks: {assignment.output('.csv')}"
     yield from _write_upload(assignment, results, students)
     yield from _write_feedback(assignment, results, students)
-    write_whole(
-        assignment.output("-mistakes.html"), mistakes_page(assignment, list(records.values()))
-    )
+    write_whole(assignment.output("-mistakes.html"), mistakes_page(assignment, records.values()))
     yield f"  Commonest mistakes: {assignment.output('-mistakes.html')}"
     _write_code(assignment.output("-code"), records)
     yield f"  Code, for MOSS or JPlag: {assignment.output('-code')}"

@@ -66,16 +66,12 @@ class Roster:
         ):
             return next(iter(self._index["number", person.number.lower()]), None)
         labels = [] if person.platform else [person.name, *person.aliases]
+        parts = [part for label in labels for part in _parts(label)]
         steps: list[list[object]] = [
             [("id", text.lower()) for text in (person.lasting_id, person.email, *labels) if text],
             [("name", tuple(words(person.name)))],
             [("any order", "".join(words(person.name)))],
-            [
-                key
-                for label in labels
-                for part in _parts(label)
-                for key in (("id", part), ("any order", "".join(words(part))))
-            ],
+            [key for p in parts for key in (("id", p), ("any order", "".join(words(p))))],
         ]
         for keys in steps:
             if found := set().union(*(self._index.get(key, ()) for key in keys)):
@@ -100,20 +96,13 @@ class Roster:
         if self.platform == "Moodle":
             return self.header[next(iter(columns))]
         for title in [asked] if asked else filter(None, titles):
-            wanted = words(title)
-            for fitting in (
-                [c for c in columns if wanted in (words(columns[c]), words(self.header[c]))],
-                [
-                    c
-                    for c in columns
-                    if _holds(words(columns[c]), words(re.sub(r"^\d+_", "", title)))
-                ],
-            ):
+            wanted, unnumbered = words(title), words(re.sub(r"^\d+_", "", title))
+            named = [c for c in columns if wanted in (words(columns[c]), words(self.header[c]))]
+            holding = [c for c in columns if _holds(words(columns[c]), unnumbered)]
+            for fitting in (named, holding):
                 if len(fitting) == 1:
                     return self.header[fitting[0]]
-        empty = [
-            c for c in columns if not any(NUMBER.search(self._cell(r, c)) for r in self.people)
-        ]
+        empty = [c for c in columns if not any(map(NUMBER.search, self._values(c)))]
         if not self.platform:
             empty = [c for c in empty if " ".join(words(columns[c])) in HEADINGS["mark"]]
         if len(empty) == 1 and not asked:
@@ -157,9 +146,8 @@ class Roster:
         try:
             text = self.contents.decode(self._encoding)
             delimiter = max(",;\t", key=lambda mark: _regularity(text, mark))
-            self.rows = list(
-                csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True)
-            )
+            lines = io.StringIO(text, newline="")
+            self.rows = list(csv.reader(lines, delimiter=delimiter, strict=True))
         except UnicodeDecodeError as error:
             raise ValueError(f"{self.name} is not UTF-8 text. Save it as CSV UTF-8.") from error
         except csv.Error as error:
@@ -185,9 +173,8 @@ class Roster:
 
     def _is_worksheet(self, top: int) -> bool:
         """Moodle translates its headings, so go by the two "Last modified (...)" among many."""
-        dated = [
-            re.fullmatch(r"(\D+)\(\D+\)", self._cell(top, c)) for c in range(len(self.rows[top]))
-        ]
+        headings = [self._cell(top, column) for column in range(len(self.rows[top]))]
+        dated = [re.fullmatch(r"(\D+)\(\D+\)", heading) for heading in headings]
         starts = [match[1] for match in dated if match]
         return len(set(starts)) < len(starts) and len(dated) >= 7
 
@@ -247,7 +234,7 @@ class Roster:
         """It stands before the maximum grade, the last column that has one number throughout."""
         named = self._column("maximum grade")
         for column in [named] if named else reversed(range(2, len(self.header))):
-            values = {self._cell(row, column) for row in self.people}
+            values = self._values(column)
             if len(values) == 1 and NUMBER.fullmatch(values.pop()):
                 return self._column("grade") or column - 1
         raise ValueError(
@@ -278,6 +265,9 @@ class Roster:
         cells = self.rows[row]
         text = cells[column] if column is not None and column < len(cells) else ""
         return unicodedata.normalize("NFKC", text).strip()
+
+    def _values(self, column: int) -> set[str]:
+        return {self._cell(row, column) for row in self.people}
 
     def _fault(self, row: int, what: str) -> ValueError:
         return ValueError(f"Row {row + 1} of {self.name} {what}.")

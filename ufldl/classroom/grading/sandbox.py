@@ -5,6 +5,7 @@ import pickle
 import shutil
 import tempfile
 import time
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import dataclass
@@ -51,8 +52,8 @@ class Sandbox:
         self.files, self.scheme, self.limits = files, scheme, limits
         self.family: set[psutil.Process] = set()
 
-    def ask(self, job: str, **arguments: Any) -> Any:
-        """What the worker's function of this name returns. Raises Stopped if it does not."""
+    def ask(self, job: Callable[..., Any], *arguments: Any) -> Any:
+        """What this function of the worker's returns there. Raises Stopped if it does not."""
         if not self.family:
             self._start()
         started, (spent, _) = time.monotonic(), self._usage()
@@ -62,10 +63,8 @@ class Sandbox:
                 seconds, megabytes = self._usage()
                 if megabytes > self.limits.megabytes:
                     raise Stopped("memory-limit", f"{self.limits.megabytes:g} MB")
-                if (
-                    max(seconds - spent, (time.monotonic() - started) / PATIENCE)
-                    > self.limits.seconds
-                ):
+                waited = time.monotonic() - started
+                if max(seconds - spent, waited / PATIENCE) > self.limits.seconds:
                     raise Stopped("time-limit", f"{self.limits.seconds:g} s")
                 self._require_room()
             self._require_room()

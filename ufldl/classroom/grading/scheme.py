@@ -34,7 +34,7 @@ class Scheme:
     """The references of those, which no student may see."""
     files: dict[str, bytes]
     """What was handed out beside the notebook."""
-    version: str = ""
+    version: str
     """Changes with anything above, and with ufldl."""
 
 
@@ -92,10 +92,8 @@ def _require_agreement(
     source, exercise = assignment.path("source"), exercises[name]
     test = cells_by_id(assignment.source)[name].source
     for statement in statements_of(test):
-        if not (
-            statement.is_import
-            or re.match(r"(checkpoint|hidden_test|use_form)\(", statement.source)
-        ):
+        is_ours = re.match(r"(checkpoint|hidden_test|use_form)\(", statement.source)
+        if not (is_ours or statement.is_import):
             raise ValueError(
                 f"The test of {name} in {source} has been added to, but test cells are not run in "
                 "marking. Put further cases in an exercise of your own, as its edge cases."

@@ -52,17 +52,16 @@ class Students:
     def absent(self) -> dict[str, Person]:
         """Those on the roster who handed in nothing, by id. All are entered in the gradebook."""
         people = list(dict.fromkeys(self.roster.people.values())) if self.roster else []
-        names, absent = Counter(person.name for person in people), {}
-        here = dict(self.here)
+        names = Counter(person.name for person in people)
+        absent: dict[str, Person] = {}
         for row in people:
             if row in self.rows:
                 self._learn(self.rows[row][0], row, row)
             else:
-                student = self._in_the_course(row, row, names[row.name] > 1, self.here)
+                student = self._in_the_course(row, row, names[row.name] > 1, self.here | absent)
                 student = student or self._new_id(row, names[row.name] > 1)
-                absent[student] = self.here[student] = row
+                absent[student] = row
                 self._learn(student, row, row)
-        self.here = here
         self.save()
         return absent
 
@@ -118,9 +117,8 @@ class Students:
         if not person.platform:
             return next((safe_id(a) for a in person.aliases if safe_id(a) in self.here), None)
         platforms = (person.platform, "")  # format 1 did not say which
-        same = [
-            s for s, p in self.here.items() if p.number == person.number and p.platform in platforms
-        ]
+        same = [s for s, p in self.here.items() if p.number == person.number]
+        same = [s for s in same if self.here[s].platform in platforms]
         return max(same, key=lambda student: self.here[student].name == person.name, default=None)
 
     def _in_the_course(
@@ -150,9 +148,8 @@ class Students:
         if person.platform in ("Canvas", "anonymous"):
             choices = [f"{re.sub(r'[ ,]', '', name).lower()}_{number}"]
         elif person.platform == "Moodle":
-            choices = [name] * (not has_namesake and "".join(words(name)).isalpha()) + [
-                f"{name}_{number}"
-            ]
+            is_enough = not has_namesake and "".join(words(name)).isalpha()
+            choices = [name, f"{name}_{number}"] if is_enough else [f"{name}_{number}"]
         else:
             choices = [number.split("@")[0] or name]
         choices += [f"{choices[-1]}_{n}" for n in range(2, len(self.known) + 2)]

@@ -2,10 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field
-from datetime import datetime
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from ufldl.classroom.grading.downloads import File, unzipped
@@ -29,13 +27,20 @@ class Notebook:
     """The exercises whose checkpoints had passed, by the outputs that were saved."""
 
 
-@dataclass
 class Work:
     """A student's notebooks, their other files, and why any of them could not be read."""
 
-    notebooks: list[Notebook] = field(default_factory=list)
-    others: list[File] = field(default_factory=list)
-    problems: list[str] = field(default_factory=list)
+    def __init__(self, uploaded: Sequence[File]) -> None:
+        self.notebooks: list[Notebook] = []
+        self.others: list[File] = []
+        self.problems: list[str] = []
+        for upload in uploaded:
+            try:
+                for file in unzipped(upload):
+                    if file.name not in ("", *RECEIPTS):
+                        self._add(file)
+            except ValueError as problem:
+                self.problems.append(str(problem))
 
     def beside(self, notebook: Notebook) -> dict[str, File]:
         """The other files in the notebook's folder, by their paths from it. The newest counts."""
@@ -46,34 +51,20 @@ class Work:
             files[path] = files[_first_name(path)[0]] = file
         return {path: file for path, file in files.items() if path.lower() not in RECEIPTS}
 
-    @contextmanager
-    def noting_problems(self) -> Iterator[None]:
+    def _add(self, file: File) -> None:
+        contents = None
         try:
-            yield
+            contents = file.read()
+            self.notebooks.append(_notebook(file, contents))
         except ValueError as problem:
             self.problems.append(str(problem))
-
-
-def read_work(uploaded: Sequence[File]) -> Work:
-    work = Work()
-    for upload in uploaded:
-        with work.noting_problems():
-            for file in unzipped(upload):
-                if file.name in ("", *RECEIPTS):
-                    continue
-                with work.noting_problems():
-                    contents = file.read()
-                    try:
-                        work.notebooks.append(_notebook(file, contents))
-                    except ValueError:
-                        work.others += [file] * (".ipynb" not in file.name)
-                        raise
-    return work
+            if contents is not None and ".ipynb" not in file.name:
+                self.others.append(file)
 
 
 def age(file: File) -> float:
     """Larger for a later attempt."""
-    return file.time.timestamp() if isinstance(file.time, datetime) else 0
+    return file.time.timestamp() if file.time else 0
 
 
 def _first_name(name: str) -> tuple[str, int]:
@@ -103,9 +94,8 @@ def _notebook(file: File, contents: bytes) -> Notebook:
 def _cell(cell: Any) -> Cell:
     source = "".join(cell["source"]).replace("\r\n", "\n").encode(errors="replace").decode()
     grade_id = _text_at(cell, "metadata", "nbgrader", "grade_id")
-    return Cell(
-        str(cell["cell_type"]), source, grade_id, cell.get("attachments"), _text_at(cell, "id")
-    )
+    cell_id = _text_at(cell, "id")
+    return Cell(str(cell["cell_type"]), source, grade_id, cell.get("attachments"), cell_id)
 
 
 def _text_at(value: Any, *keys: str) -> str | None:

@@ -40,12 +40,8 @@ def define(
     """
     namespace: dict[str, Any] = {"__name__": "__main__"}
     source, filename, faults, above = "\n\n".join(statements) + "\n", f"<{name}>", {}, 0
-    linecache.cache[filename] = (
-        len(source),
-        None,
-        [f"{line}\n" for line in source.split("\n")],
-        filename,
-    )
+    lines = [f"{line}\n" for line in source.split("\n")]
+    linecache.cache[filename] = len(source), None, lines, filename
     flags = __future__.annotations.compiler_flag  # a name in an annotation must not cost a mark
     for statement in statements:
         namespace.update(supplied)
@@ -80,14 +76,13 @@ def practice(
 
 
 def answer(
-    name: str,
-    statements: Sequence[str],
-    supplied: Sequence[str],
-    solutions: dict[str, Function],
-    rounds: Sequence[Questions],
+    name: str, statements: Sequence[str], supplied: dict[str, Any], rounds: Sequence[Questions]
 ) -> list[dict[str, Any]]:
-    """What the function returns for each round of graded inputs."""
-    helpers = {n: solutions.get(n) or find_exercise(n).reference for n in supplied}
+    """What the function returns for each round of graded inputs.
+
+    supplied: for each helper, the instructor's solution, or None if it is one of the package's.
+    """
+    helpers = {n: solution or find_exercise(n).reference for n, solution in supplied.items()}
     function, _ = define(name, statements, helpers)
     return [observe(function, questions) for questions in rounds if function]
 
@@ -103,10 +98,10 @@ def multiply() -> None:
     while pipes := socket.recv_fds(line, 1, 2)[1]:
         if not (child := os.fork()):
             signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-            for pipe, standard_stream in zip(
-                [*pipes, pipes[1]], (line.detach(), 1, 2), strict=True
-            ):
-                os.dup2(pipe, standard_stream)
+            requests, replies = pipes
+            os.dup2(requests, line.detach())
+            os.dup2(replies, 1)
+            os.dup2(replies, 2)
         for pipe in pipes:
             os.close(pipe)
         if not child:
@@ -143,7 +138,7 @@ def serve() -> None:
         job, arguments = pickle.loads(jobs.get())
         # Ends the process even from inside C code, should the grader be killed meanwhile.
         faulthandler.dump_traceback_later(deadline, file=nowhere, exit=True)
-        reply = {"practice": practice, "answer": answer}[job](**arguments)  # type: ignore[operator]
+        reply = job(*arguments)
         gc.collect()  # what one exercise leaves behind must not count against the next
         faulthandler.cancel_dump_traceback_later()
 
