@@ -75,6 +75,16 @@ def test_no_button_hands_out_a_solution(instructor):
     }
 
 
+def test_a_course_that_nbgrader_made_gets_the_buttons_too(instructor):
+    config = instructor.course / "nbgrader_config.py"
+    config.write_text(own := 'c = get_config()\nc.CourseDirectory.course_id = "course"')
+    (instructor.course / "ufldl.json").unlink()
+    instructor.run("assign", write_own_lesson(instructor.folder))
+    succeeds(buttons(instructor).generate_assignment("ranges"))
+    assert "np.amin" not in (instructor.course / "release/ranges/own_exercises.py").read_text()
+    assert config.read_text().startswith(f"{own}\n")
+
+
 def test_an_assignment_that_is_not_ours_goes_nbgraders_way(instructor):
     (instructor.course / "source/essay").mkdir()
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_markdown_cell("Write.")])
