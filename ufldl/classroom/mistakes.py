@@ -3,7 +3,7 @@
 They suit an objective that returns (cost, gradient), with a gradient that is an array or a dict.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -15,34 +15,64 @@ from ufldl.classroom.exercise import EdgeCase, Function, Mistake
 Factor = float | Callable[..., float]
 """A number, or a function of the exercise's arguments."""
 
+Terms = tuple[Factor, Factor]
+"""One factor for the error, and one for the penalty."""
+
+Result = tuple[Any, Any]
+"""A cost and a gradient, either of which may be `...`."""
+
+
+def example_count(*args: Any) -> int:
+    """m, as a factor: the length of the second argument, X."""
+    return len(args[1])
+
+
+def per_example(*args: Any) -> float:
+    return 1 / example_count(*args)
+
+
+def afterwards(change: Function) -> Function:
+    """An imitation that makes this change to the reference's result."""
+    return lambda reference, *args, **kwargs: change(reference(*args, **kwargs))
+
 
 def with_gradient(change: Callable[[Array], Array]) -> Function:
     """An imitation that makes this change to each array of the reference's gradient."""
-
-    def imitate(reference: Function, *args: Any, **kwargs: Any) -> tuple[float, Any]:
-        cost, gradient = reference(*args, **kwargs)
-        return cost, map_arrays(change, gradient)
-
-    return imitate
+    return afterwards(lambda result: (result[0], map_arrays(change, result[1])))
 
 
-def scaled(cost: Factor = 1, gradient: Factor = 1) -> Function:
-    """An imitation that multiplies the reference's cost and gradient by these factors."""
+def scaled(cost: Factor = 1, gradient: Factor = 1, only: str = "") -> Function:
+    """An imitation that multiplies the cost and the gradient by factors. See `times` for `only`."""
 
-    def imitate(reference: Function, *args: Any, **kwargs: Any) -> tuple[float, Any]:
-        a, b = (factor(*args) if callable(factor) else factor for factor in (cost, gradient))
+    def imitate(reference: Function, *args: Any, **kwargs: Any) -> Result:
         right_cost, right_gradient = reference(*args, **kwargs)
-        return a * right_cost, map_arrays(lambda array: b * array, right_gradient)
+        return _product(cost, right_cost, args), _product(gradient, right_gradient, args, only)
 
     return imitate
 
 
-def times(factor: Factor) -> Function:
-    """An imitation that multiplies the reference's single result by a factor."""
+def times(factor: Factor, only: str = "") -> Function:
+    """An imitation that multiplies a single result: of a dict, the names that contain `only`."""
+    return lambda f, *args, **kwargs: _product(factor, f(*args, **kwargs), args, only)
 
-    def imitate(reference: Function, *args: Any, **kwargs: Any) -> Any:
-        a = factor(*args) if callable(factor) else factor
-        return map_arrays(lambda array: a * array, reference(*args, **kwargs))
+
+def _product(factor: Factor, value: Any, args: tuple[Any, ...], only: str = "") -> Any:
+    by = factor(*args) if callable(factor) else factor
+    if isinstance(value, Mapping):
+        return {name: by * array if only in name else array for name, array in value.items()}
+    return by * value
+
+
+def reweighted(position: int, cost: Terms = (1, 1), gradient: Terms = (1, 1)) -> Function:
+    """An imitation of an error plus a penalty, whose weight is the argument at this position."""
+
+    def imitate(reference: Function, *args: Any) -> tuple[Any, ...]:
+        def mixed(terms: Terms, error: Any, whole: Any) -> Any:
+            a, b = (_product(factor, 1, args) for factor in terms)
+            return map_arrays(lambda e, w: a * e + b * (w - e), error, whole)
+
+        error = reference(*args[:position], 0 * args[position], *args[position + 1 :])
+        return tuple(map(mixed, (cost, gradient), error, reference(*args)))
 
     return imitate
 
@@ -62,18 +92,18 @@ def in_either_part(id: str, cause: str, imitate: Function) -> list[Mistake]:
     return [Mistake(id, cause.format(where), way) for where, way in ways.items()]
 
 
-def mean_mistakes(m: Callable[..., int] = lambda *args: len(args[1])) -> list[Mistake]:
+def mean_mistakes(m: Callable[..., int] = example_count) -> list[Mistake]:
     """Slips with 1/m. By default m is the length of the second argument, X."""
 
-    def per_example(*args: Any) -> float:
+    def one_mth(*args: Any) -> float:
         return 1 / m(*args)
 
     return [
         Mistake("sum-not-mean", "Did you add up the examples, but not divide by m?", scaled(m, m)),
         Mistake("scale-mismatch", "Is the gradient divided by m, as the cost is?", scaled(1, m)),
         Mistake("scale-mismatch", "Is the cost divided by m, as the gradient is?", scaled(m, 1)),
-        Mistake("scale-mismatch", "Is the gradient divided by m twice?", scaled(1, per_example)),
-        Mistake("scale-mismatch", "Is the cost divided by m twice?", scaled(per_example, 1)),
+        Mistake("scale-mismatch", "Is the gradient divided by m twice?", scaled(1, one_mth)),
+        Mistake("scale-mismatch", "Is the cost divided by m twice?", scaled(one_mth, 1)),
     ]
 
 
@@ -138,25 +168,34 @@ ALL_PAIRS = (
 )
 
 
-def label_offset(position: int = -1) -> Mistake:
-    """Counting from 1 the labels that are the argument at this position."""
+def all_pairs(reference: Function, *args: Array) -> Any:
+    """The result when each row of the last argument but one meets every entry of the last."""
+    *others, X, y = args
+    return reference(*others, np.repeat(X, len(y), axis=0), np.tile(y, len(y)))
+
+
+def label_offset(at: Sequence[int] = (-1,)) -> Mistake:
+    """Counting from 1 the labels that are the arguments at these positions."""
 
     def probe(*args: Any) -> tuple[Any, ...]:
         shifted = list(args)
-        shifted[position] = args[position] + 1
+        for position in at:
+            shifted[position] = args[position] + 1
         return tuple(shifted)
 
     cause = "It would be right for labels 1 to K, as in MATLAB. Here they run from 0 to K - 1."
     return Mistake("label-offset", cause, probe=probe)
 
 
-def absent_classes(inputs: Callable[..., tuple[Any, ...]], position: int = -1) -> list[EdgeCase]:
-    """The inputs again, with the last or the first class missing from the labels."""
+def absent_classes(inputs: Function, at: Sequence[int] = (-1,)) -> list[EdgeCase]:
+    """The inputs again, with the last or the first class gone from the labels `at` these places."""
 
     def without(end: int, rng: np.random.Generator, m: int) -> tuple[Any, ...]:
         args = inputs(rng, m)
-        y = args[position]
-        y[y == np.unique(y)[end]] = np.unique(y)[1]
+        labels = [args[position] for position in at]
+        classes = np.unique(labels)
+        for y in labels:
+            y[y == classes[end]] = classes[1]
         return args
 
     when = "when no example is of the {} class"

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from ufldl.arrays import Array
+from ufldl.arrays import Array, Parameters
 from ufldl.data.preprocessing import add_intercept
 
 
@@ -51,6 +51,17 @@ def examples(rng: Generator, m: int, n: int) -> Array:
     return add_intercept(numbers(rng, m, n - 1))
 
 
+def parameters(rng: Generator, **shapes: tuple[int, ...]) -> Parameters:
+    """An array of `numbers` for each name."""
+    return {name: numbers(rng, *shape) for name, shape in shapes.items()}
+
+
+def two_matrices(rng: Generator, m: int, more: int = 0) -> tuple[Array, Array]:
+    """The arguments (m, n) and (m + more, n)."""
+    n, _ = widths(rng, m)
+    return numbers(rng, m, n), numbers(rng, m + more, n)
+
+
 def labels(rng: Generator, m: int, K: int) -> Array:
     """(m,) labels, 0 to K - 1, in which every class occurs if there is room."""
     return rng.permutation(np.append(np.arange(K), rng.integers(K, size=m))[:m])
@@ -59,3 +70,8 @@ def labels(rng: Generator, m: int, K: int) -> Array:
 def small_factor(rng: Generator) -> float:
     """A step or a decay that cannot be mistaken for a factor of 1/2 or 1."""
     return round(rng.uniform(0.05, 0.4), 2)
+
+
+def small_epsilon(rng: Generator) -> float:
+    """An epsilon that is large enough to be missed if it is left out."""
+    return round(rng.uniform(0.05, 0.5), 2)

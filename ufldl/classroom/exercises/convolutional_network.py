@@ -15,14 +15,9 @@ from ufldl.classroom.exercises.convolution_and_pooling import (
     side,
     turned,
 )
-from ufldl.classroom.exercises.linear_regression import Result
-from ufldl.classroom.exercises.multilayer_networks import COST_MISTAKES, scale_named
-from ufldl.classroom.mistakes import (
-    LAST_ONLY,
-    absent_classes,
-    times,
-)
-from ufldl.classroom.random_inputs import labels, numbers
+from ufldl.classroom.exercises.multilayer_networks import COST_MISTAKES, DIVIDED_AGAIN
+from ufldl.classroom.mistakes import LAST_ONLY, Result, absent_classes, afterwards, scaled, times
+from ufldl.classroom.random_inputs import labels, numbers, parameters
 from ufldl.models.activations import RELU, TANH
 from ufldl.models.cnn import cnn_cost
 from ufldl.models.convolution import (
@@ -45,8 +40,7 @@ def images_and_delta(rng: Generator, m: int) -> tuple[Array, Array]:
 
 def cnn_inputs(rng: Generator, m: int) -> tuple[Parameters, Array, Array, int]:
     p, k, F, K = side(m), 5 - side(m), 2, 3
-    shapes = {"W1": (F, k, k), "b1": (F,), "W2": (F * 2 * 3, K), "b2": (K,)}
-    theta = {name: numbers(rng, *shape) for name, shape in shapes.items()}
+    theta = parameters(rng, W1=(F, k, k), b1=(F,), W2=(F * 2 * 3, K), b2=(K,))
     return theta, numbers(rng, m, 2 * p + k - 1, 3 * p + k - 1), labels(rng, m, K), p
 
 
@@ -57,11 +51,7 @@ TURNED_GRADIENT = (
 
 
 def _pooling_error_times(power: int) -> Function:
-    def imitate(reference: Function, *args: Any, **kwargs: Any) -> Result:
-        cost, gradient = reference(*args, **kwargs)
-        return cost, scale_named(gradient, args[3] ** power, lambda name: name.endswith("1"))
-
-    return imitate
+    return scaled(gradient=lambda theta, images, y, p: p**power, only="1")
 
 
 def _sum_pooling(reference: Function, theta: Parameters, *args: Any, **kwargs: Any) -> Result:
@@ -95,7 +85,7 @@ def _tiled(reference: Function, delta: Array, p: int) -> Any:
 
 
 FILTER_GRADIENT_MISTAKES = [
-    Mistake("filter-flip", TURNED_GRADIENT, lambda f, *args: turned(f(*args))),
+    Mistake("filter-flip", TURNED_GRADIENT, afterwards(turned)),
     Mistake(
         "filter-flip",
         "delta is turned by 180 degrees, as scipy.signal.convolve2d turns its second argument. "
@@ -107,11 +97,7 @@ FILTER_GRADIENT_MISTAKES = [
         LAST_ONLY.format("it"),
         lambda f, images, delta: f(images[-1:], delta[-1:]),
     ),
-    Mistake(
-        "scale-mismatch",
-        "delta is already the gradient of the whole cost, so it holds any 1/m.",
-        times(lambda images, delta: 1 / len(images)),
-    ),
+    DIVIDED_AGAIN,
 ]
 
 
@@ -231,7 +217,7 @@ EXERCISES = [
         vectorized=True,
         mistakes=[*COST_MISTAKES, *CNN_MISTAKES],
         edge_cases=[
-            *absent_classes(cnn_inputs, position=2),
+            *absent_classes(cnn_inputs, at=[2]),
             EdgeCase(
                 "with tanh units",
                 lambda rng, m: (*cnn_inputs(rng, m), TANH),

@@ -1,5 +1,6 @@
 """The exercises of gradient checking."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,7 @@ from numpy.random import Generator
 
 from ufldl.arrays import Array, Objective
 from ufldl.classroom.exercise import Call, EdgeCase, Exercise, Function, Inputs, Mistake
-from ufldl.classroom.mistakes import MIXED_ORDERS, reordered, times
+from ufldl.classroom.mistakes import MIXED_ORDERS, afterwards, reordered, times
 from ufldl.classroom.random_inputs import numbers, small_factor, widths
 from ufldl.optimize import numerical_gradient, relative_error, slopes_along
 
@@ -118,11 +119,7 @@ EXERCISES = [
             Mistake("missing-half", "The two points are two steps apart, not one.", times(2)),
             Mistake("gradient-sign", "Subtract the cost behind from the cost ahead.", times(-1)),
             *(
-                Mistake(
-                    "flatten-order",
-                    MIXED_ORDERS,
-                    lambda f, *args, step, order=order: reordered(f(*args, step=step), order),
-                )
+                Mistake("flatten-order", MIXED_ORDERS, afterwards(partial(reordered, order=order)))
                 for order in "CF"
             ),
             Mistake("wrong-idea", _CENTRAL, _one_sided),
@@ -134,7 +131,7 @@ EXERCISES = [
             Mistake(
                 "wrong-idea",
                 "It is right when theta is a vector, but theta may have any shape.",
-                lambda reference, *args, step: reference(*args, step=step).ravel(),
+                afterwards(np.ravel),
                 _flattened,
             ),
         ],

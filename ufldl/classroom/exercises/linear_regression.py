@@ -13,6 +13,8 @@ from ufldl.classroom.mistakes import (
     HALF_MISTAKES,
     LAST_EXAMPLE_MISTAKES,
     SIGN_MISTAKES,
+    Result,
+    all_pairs,
     mean_mistakes,
 )
 from ufldl.classroom.random_inputs import examples, numbers, small_factor, widths
@@ -29,9 +31,6 @@ def inputs(rng: Generator, m: int) -> tuple[Array, Array, Array]:
     return numbers(rng, n), examples(rng, m, n), 2 * numbers(rng, m)
 
 
-Result = tuple[Any, Any]
-
-
 def each_example(reference: Function, *args: Array) -> Result:
     """The cost and the gradient of every example by itself, stacked along a first axis."""
     *theta, X, y = args
@@ -39,15 +38,11 @@ def each_example(reference: Function, *args: Array) -> Result:
     return np.array(costs), np.array(gradients)
 
 
-COMMON_MISTAKES = [
-    *mean_mistakes(),
-    *SIGN_MISTAKES,
-    *LAST_EXAMPLE_MISTAKES,
-]
+COMMON_MISTAKES = [*mean_mistakes(), *SIGN_MISTAKES, *LAST_EXAMPLE_MISTAKES]
 
 
 def _all_pairs_cost(summed: bool, reference: Function, theta: Array, X: Array, y: Array) -> Result:
-    cost, _ = reference(theta, np.repeat(X, len(y), axis=0), np.tile(y, len(y)))
+    cost, _ = all_pairs(reference, theta, X, y)
     return cost * len(y) if summed else cost, ...
 
 
@@ -64,10 +59,13 @@ BROADCAST_MISTAKES = [
     Mistake("broadcast", ALL_PAIRS, partial(_all_pairs_gradient, np.transpose)),
 ]
 
-MISTAKES = [
-    *HALF_MISTAKES,
-    *BROADCAST_MISTAKES,
-]
+MISTAKES = [*HALF_MISTAKES, *BROADCAST_MISTAKES]
+
+SECTIONS = {
+    **dict.fromkeys(["cost", "missing-half"], "The cost"),
+    "last-example-only": "The cost and gradient with a loop",
+    "not-vectorized": "The cost and gradient without a loop",
+}
 
 
 def descent_path(
@@ -134,11 +132,7 @@ EXERCISES = [
         linear_cost_loop,
         inputs,
         section="The gradient",
-        sections={
-            "cost": "The cost",
-            "missing-half": "The cost",
-            "last-example-only": "The cost and gradient with a loop",
-        },
+        sections=SECTIONS,
         points=2,
         twins=[linear_cost],
         mistakes=[*COMMON_MISTAKES, *MISTAKES],
@@ -154,11 +148,7 @@ EXERCISES = [
         linear_cost,
         inputs,
         section="The gradient",
-        sections={
-            "cost": "The cost",
-            "missing-half": "The cost",
-            "not-vectorized": "The cost and gradient without a loop",
-        },
+        sections=SECTIONS,
         points=2,
         vectorized=True,
         twins=[linear_cost_loop],

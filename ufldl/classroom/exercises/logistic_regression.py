@@ -1,7 +1,5 @@
 """The exercises of logistic regression and the L2 penalty."""
 
-from typing import Any
-
 import numpy as np
 from numpy.random import Generator
 
@@ -10,12 +8,12 @@ from ufldl.classroom.exercise import EdgeCase, Exercise, Function, Mistake
 from ufldl.classroom.exercises.linear_regression import (
     BROADCAST_MISTAKES,
     COMMON_MISTAKES,
-    Result,
     each_example,
 )
 from ufldl.classroom.mistakes import (
     HALF_MISTAKES,
     LOG_BASE_MISTAKES,
+    Result,
     in_either_part,
     scaled,
 )
@@ -66,12 +64,12 @@ def epsilon_mistake(epsilon: float) -> Mistake:
     return Mistake("unstable", cause, imitate)
 
 
-def _through_the_sigmoid(reference: Function, theta: Array, X: Array, y: Array) -> tuple[Any, Any]:
+def _through_the_sigmoid(reference: Function, theta: Array, X: Array, y: Array) -> Result:
     h = sigmoid(X @ theta)
     return ..., (h * (1 - h)) @ each_example(reference, theta, X, y)[1] / len(y)
 
 
-def _class_1_only(reference: Function, theta: Array, X: Array, y: Array) -> tuple[Any, Any]:
+def _class_1_only(reference: Function, theta: Array, X: Array, y: Array) -> Result:
     return y @ each_example(reference, theta, X, y)[0] / len(y), reference(theta, X, y)[1]
 
 

@@ -19,14 +19,15 @@ from ufldl.classroom.mistakes import (
     absent_classes,
     label_offset,
     mean_mistakes,
+    per_example,
+    scaled,
     times,
 )
-from ufldl.classroom.random_inputs import labels, numbers, widths
+from ufldl.classroom.random_inputs import labels, numbers, parameters, widths
 from ufldl.classroom.sealed import sealed
 from ufldl.models.activations import RELU, SIGMOID, TANH, Activation
 from ufldl.models.mlp import backward, forward, mlp_cost, mlp_cost_loop
 from ufldl.models.softmax import cross_entropy, softmax_probabilities
-from ufldl.optimize.wrappers import is_intercept
 
 LESSON = "09_multilayer_networks"
 
@@ -59,30 +60,21 @@ def large_scores(rng: Generator, m: int) -> tuple[Parameters, Array, Array]:
 def other_networks(inputs: Callable[..., tuple[Any, ...]], *usual: object) -> list[EdgeCase]:
     """The inputs again, with other numbers of layers and with other activations."""
     depth = "The number of layers L is len(theta) // 2. Does each step use its own layer's arrays?"
+    units = (
+        "Is the sigmoid written in? Use the activation that is given, and hand it on to any "
+        "function that needs it."
+    )
+    deep, shallow = (_followed_by(partial(inputs, hidden=count), *usual) for count in (3, 0))
     return [
-        EdgeCase(
-            "with three hidden layers", _followed_by(partial(inputs, hidden=3), *usual), cause=depth
-        ),
-        EdgeCase(
-            "with no hidden layer", _followed_by(partial(inputs, hidden=0), *usual), cause=depth
-        ),
-        *(
-            EdgeCase(
-                f"with {activation.name} units",
-                _followed_by(inputs, activation),
-                cause="Is the sigmoid written in? Use the activation that is given, and hand it "
-                "on to any function that needs it.",
-            )
-            for activation in (TANH, RELU)
-        ),
+        EdgeCase("with three hidden layers", deep, cause=depth),
+        EdgeCase("with no hidden layer", shallow, cause=depth),
+        EdgeCase(f"with {TANH.name} units", _followed_by(inputs, TANH), cause=units),
+        EdgeCase(f"with {RELU.name} units", _followed_by(inputs, RELU), cause=units),
     ]
 
 
 def _followed_by(inputs: Callable[..., tuple[Any, ...]], *arguments: object) -> Inputs:
     return lambda rng, m: (*inputs(rng, m), *arguments)
-
-
-Result = tuple[float, Parameters]
 
 
 def with_activation(**changes: Any) -> Function:
@@ -91,6 +83,10 @@ def with_activation(**changes: Any) -> Function:
     return lambda f, *args: f(
         *(a for a in args if not isinstance(a, Activation)), activation=changed
     )
+
+
+def sigmoid_twice(a: Array) -> Array:
+    return SIGMOID.slope(SIGMOID.function(a))
 
 
 ACTIVATION_MISTAKES = [
@@ -104,7 +100,7 @@ ACTIVATION_MISTAKES = [
         (
             "The derivative is applied to the activations as if they were inputs, so they go "
             "through the sigmoid twice. activation.slope takes the output, just as it is.",
-            lambda a: SIGMOID.slope(SIGMOID.function(a)),
+            sigmoid_twice,
         ),
         (
             "The slope is worked out from z, but its formula is in terms of the output a.",
@@ -115,17 +111,12 @@ ACTIVATION_MISTAKES = [
 ]
 
 
-def scale_named(gradient: Parameters, factor: float, names: Callable[[str], bool]) -> Parameters:
-    return {name: factor * array if names(name) else array for name, array in gradient.items()}
-
-
 INTERCEPT_MEAN = "The intercepts' gradient is a mean of errors that already carry their 1/m."
-
-
-def _intercepts_by_mean(reference: Function, theta: Parameters, X: Array, *rest: Any) -> Result:
-    cost, gradient = reference(theta, X, *rest)
-    return cost, scale_named(gradient, 1 / len(X), is_intercept)
-
+DIVIDED_AGAIN = Mistake(
+    "scale-mismatch",
+    "delta is already the gradient of the whole cost, so it holds any 1/m.",
+    times(lambda *args: 1 / len(args[-1])),
+)
 
 COST_MISTAKES = [
     *mean_mistakes(),
@@ -133,8 +124,8 @@ COST_MISTAKES = [
     *LOG_BASE_MISTAKES,
     *ACTIVATION_MISTAKES,
     *LAST_EXAMPLE_MISTAKES,
-    Mistake("scale-mismatch", INTERCEPT_MEAN, _intercepts_by_mean),
-    label_offset(position=2),
+    Mistake("scale-mismatch", INTERCEPT_MEAN, scaled(gradient=per_example, only="b")),
+    label_offset(at=[2]),
 ]
 
 
@@ -188,7 +179,7 @@ def faulty_shortcut_cost(theta: Parameters, X: Array, y: Array) -> tuple[float, 
 def shortcut_inputs(rng: Generator, m: int) -> tuple[Parameters, Array, Array]:
     theta, X, y = cost_inputs(rng, m)
     units = len(theta["b1"])
-    middle = {"W2": numbers(rng, units, units), "b2": numbers(rng, units)}
+    middle = parameters(rng, W2=(units, units), b2=(units,))
     return theta | middle | {"W3": theta["W2"], "b3": theta["b2"]}, X, y
 
 
@@ -270,15 +261,11 @@ EXERCISES = [
         edge_cases=other_networks(backward_inputs),
         mistakes=[
             *ACTIVATION_MISTAKES,
-            Mistake(
-                "scale-mismatch",
-                "delta is already the gradient of the whole cost, so it holds any 1/m.",
-                times(lambda theta, A, delta: 1 / len(delta)),
-            ),
+            DIVIDED_AGAIN,
             Mistake(
                 "scale-mismatch",
                 INTERCEPT_MEAN,
-                lambda f, *args: scale_named(f(*args), 1 / len(args[2]), is_intercept),
+                times(lambda theta, A, delta: 1 / len(delta), only="b"),
             ),
             Mistake("gradient-sign", "delta already has the gradient's sign.", times(-1)),
         ],

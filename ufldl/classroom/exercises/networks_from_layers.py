@@ -8,7 +8,7 @@ from numpy.random import Generator
 from ufldl.arrays import Array, Parameters
 from ufldl.classroom.exercise import EdgeCase, Exercise, Mistake
 from ufldl.classroom.exercises.convolution_and_pooling import side, turned
-from ufldl.classroom.random_inputs import numbers, widths
+from ufldl.classroom.random_inputs import numbers, parameters, widths
 from ufldl.classroom.sealed import sealed
 from ufldl.models.activations import TANH
 from ufldl.models.convolution import image_gradient
@@ -50,7 +50,7 @@ def unit_gradients(inputs: Parameters, delta: Array) -> Parameters:
 
 def _unit_inputs(rng: Generator, m: int) -> tuple[Parameters, Array]:
     n, _ = widths(rng, m)
-    return {"X": numbers(rng, m, n), "a": numbers(rng, n)}, numbers(rng, m, n)
+    return parameters(rng, X=(m, n), a=(n,)), numbers(rng, m, n)
 
 
 def _filters_and_delta(rng: Generator, m: int, stride: int = 1) -> tuple[Array, Array, int]:

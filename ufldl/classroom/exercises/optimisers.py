@@ -7,7 +7,8 @@ from numpy.random import Generator
 
 from ufldl.arrays import Array
 from ufldl.classroom.exercise import EdgeCase, Exercise, Function, Inputs, Mistake
-from ufldl.classroom.random_inputs import examples, labels, numbers, small_factor, widths
+from ufldl.classroom.exercises import logistic_regression
+from ufldl.classroom.random_inputs import numbers, small_epsilon, small_factor, widths
 from ufldl.data.preprocessing import standardize
 from ufldl.models.logistic import sigmoid
 from ufldl.optimize.line_search import backtrack
@@ -27,11 +28,6 @@ def newton_step(theta: Array, X: Array, y: Array, decay: float) -> Array:
     gradient = X.T @ (h - y) / m + decay * theta
     hessian = (X.T * h * (1 - h)) @ X / m + decay * np.eye(n)
     return theta - np.linalg.solve(hessian, gradient)
-
-
-def _logistic(rng: Generator, m: int) -> tuple[Any, ...]:
-    n, _ = widths(rng, m)
-    return numbers(rng, n), examples(rng, m, n), labels(rng, m, 2), small_factor(rng)
 
 
 def _bowl(theta: Array) -> float:
@@ -70,7 +66,7 @@ def _pairs(count: int) -> Inputs:
 
 def _two_sets(rng: Generator, m: int) -> tuple[Array, Array, float]:
     n, _ = widths(rng, m)
-    return numbers(rng, m, n), 1 + 2 * numbers(rng, m + 1, n), round(rng.uniform(0.05, 0.5), 2)
+    return numbers(rng, m, n), 1 + 2 * numbers(rng, m + 1, n), small_epsilon(rng)
 
 
 def _constant_column(rng: Generator, m: int) -> tuple[Array, Array, float]:
@@ -79,14 +75,9 @@ def _constant_column(rng: Generator, m: int) -> tuple[Array, Array, float]:
     return X, X_train, epsilon
 
 
-def _with_scale(scale: Function) -> Function:
-    """Dividing by scale(sample standard deviation, epsilon, training rows) instead."""
-
-    def imitate(reference: Function, X: Array, X_train: Array, epsilon: float) -> Array:
-        std = X_train.std(axis=0, ddof=1)
-        return reference(X, X_train, epsilon) * (std + epsilon) / scale(std, epsilon, len(X_train))
-
-    return imitate
+def _by_the_population(reference: Function, X: Array, X_train: Array, epsilon: float) -> Array:
+    sample, population = X_train.std(axis=0, ddof=1), X_train.std(axis=0)
+    return reference(X, X_train, epsilon) * (sample + epsilon) / (population + epsilon)
 
 
 def _one_set(X: Array, X_train: Array, epsilon: float) -> tuple[Array, Array, float]:
@@ -122,7 +113,7 @@ _STANDARDIZE_MISTAKES = [
     Mistake(
         "wrong-idea",
         "That is the population standard deviation. The sample one needs ddof=1.",
-        _with_scale(lambda std, epsilon, rows: std * np.sqrt(1 - 1 / rows) + epsilon),
+        _by_the_population,
     ),
 ]
 
@@ -144,7 +135,7 @@ EXERCISES = [
     ),
     Exercise(
         newton_step,
-        _logistic,
+        lambda rng, m: (*logistic_regression.inputs(rng, m), small_factor(rng)),
         section="Newton's method",
         points=3,
         hints=[

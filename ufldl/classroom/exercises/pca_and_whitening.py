@@ -6,7 +6,7 @@ from numpy.random import Generator
 from ufldl.arrays import Array
 from ufldl.classroom.exercise import EdgeCase, Exercise, Function, Mistake
 from ufldl.classroom.mistakes import times
-from ufldl.classroom.random_inputs import numbers, widths
+from ufldl.classroom.random_inputs import numbers, small_epsilon, widths
 from ufldl.data.patches import remove_brightness
 from ufldl.models.pca import (
     components_needed,
@@ -45,7 +45,7 @@ def faulty_whiten_both(
 
 def _two_sets(rng: Generator, m: int) -> tuple[Array, Array, int, float]:
     n = 3 if m < 7 else 5
-    return 1 + numbers(rng, m, n), 1 + numbers(rng, m + 2, n), 2, round(rng.uniform(0.05, 0.5), 2)
+    return 1 + numbers(rng, m, n), 1 + numbers(rng, m + 2, n), 2, small_epsilon(rng)
 
 
 def _guesses(rng: Generator, m: int, k: int = 3, steps: int = 60) -> tuple[Array, Array, int]:
@@ -74,7 +74,7 @@ def _axes(rng: Generator, m: int) -> tuple[Array, Array, Array, float]:
     U, _ = np.linalg.qr(rng.normal(size=(n, n)))
     X = numbers(rng, m, n)
     variances = np.sort(np.round(rng.uniform(0.2, 4, n), 2))[::-1].copy()
-    return X - X.mean(axis=0), variances, U, round(rng.uniform(0.05, 0.5), 2)
+    return X - X.mean(axis=0), variances, U, small_epsilon(rng)
 
 
 def _fewer_axes(rng: Generator, m: int) -> tuple[Array, Array, Array, float]:

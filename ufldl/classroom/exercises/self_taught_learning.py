@@ -4,7 +4,7 @@ from numpy.random import Generator
 
 from ufldl.arrays import Array
 from ufldl.classroom.exercise import EdgeCase, Exercise, Function, Mistake
-from ufldl.classroom.random_inputs import numbers, widths
+from ufldl.classroom.random_inputs import numbers, small_epsilon, widths
 from ufldl.models.filters import unit_rows
 from ufldl.models.self_taught import (
     cluster_step,
@@ -26,12 +26,12 @@ def _filters_and_whitening(rng: Generator, m: int) -> tuple[Array, Array]:
 
 
 def _maps(rng: Generator, m: int, p: int = 2) -> tuple[Array, int, float]:
-    return numbers(rng, m, 2, p, 3 * p), p, round(rng.uniform(0.05, 0.5), 2)
+    return numbers(rng, m, 2, p, 3 * p), p, small_epsilon(rng)
 
 
 def _images(rng: Generator, m: int, p: int = 2) -> tuple[Array, Array, int, float]:
     images, filters = numbers(rng, m, 2 * p + 1, 3 * p + 1), numbers(rng, 3, 2, 2)
-    return images, filters, p, round(rng.uniform(0.05, 0.5), 2)
+    return images, filters, p, small_epsilon(rng)
 
 
 def _filters_and_patches(rng: Generator, m: int) -> tuple[Array, Array]:

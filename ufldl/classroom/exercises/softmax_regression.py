@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -15,6 +14,7 @@ from ufldl.classroom.mistakes import (
     LOG_BASE_MISTAKES,
     ORDER_MISTAKES,
     SIGN_MISTAKES,
+    Result,
     absent_classes,
     label_offset,
     mean_mistakes,
@@ -197,14 +197,14 @@ def _at_zero(cause: str, log_of: str, count: Callable[[Array], int]) -> Mistake:
     )
 
 
-def _shifted_by_class(reference: Function, first: Array, *others: Array) -> tuple[float, Any]:
+def _shifted_by_class(reference: Function, first: Array, *others: Array) -> Result:
     largest = _scores((first, *others)).max(axis=0)
     first = first.copy()
     first[0 if len(others) == 2 else ...] -= largest  # row 0 of theta is the intercepts
     return reference(first, *others)
 
 
-def _every_label(summed: bool, reference: Function, *args: Array) -> tuple[float, Any]:
+def _every_label(summed: bool, reference: Function, *args: Array) -> Result:
     y = args[-1]
     return -log_softmax(_scores(args))[:, y].mean() * (len(y) if summed else 1), ...
 
@@ -279,9 +279,7 @@ EXERCISES = [
         sections=SECTIONS,
         vectorized=True,
         edge_cases=SCORE_EDGES,
-        mistakes=[
-            *AXIS_MISTAKES,
-        ],
+        mistakes=AXIS_MISTAKES,
         hints=[
             "Each row of the result should be positive, and sum to 1.",
             "Exponentiating raw scores overflows. You have dealt with that once already.",

@@ -1,6 +1,7 @@
 """The exercises of sparse autoencoders."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,8 +9,16 @@ from numpy.random import Generator
 
 from ufldl.arrays import Array, Parameters
 from ufldl.classroom.exercise import Call, EdgeCase, Exercise, Function, Mistake
-from ufldl.classroom.mistakes import LOG_BASE_MISTAKES, mean_mistakes, scaled
-from ufldl.classroom.random_inputs import numbers, widths
+from ufldl.classroom.exercises.multilayer_networks import sigmoid_twice
+from ufldl.classroom.mistakes import (
+    LOG_BASE_MISTAKES,
+    example_count,
+    mean_mistakes,
+    per_example,
+    reweighted,
+    scaled,
+)
+from ufldl.classroom.random_inputs import numbers, parameters, widths
 from ufldl.classroom.sealed import sealed
 from ufldl.models import mlp
 from ufldl.models.activations import SIGMOID, Activation
@@ -71,8 +80,7 @@ def _tied_inputs(rng: Generator, m: int) -> tuple[Parameters, Array]:
 
 
 def autoencoder(rng: Generator, n: int, k: int) -> Parameters:
-    shapes = {"W1": (n, k), "b1": (k,), "W2": (k, n), "b2": (n,)}
-    return {name: numbers(rng, *shape) for name, shape in shapes.items()}
+    return parameters(rng, W1=(n, k), b1=(k,), W2=(k, n), b2=(n,))
 
 
 def _inputs(rng: Generator, m: int) -> tuple[Parameters, Array, float, float]:
@@ -89,23 +97,6 @@ def _halfway(rng: Generator, m: int, linear_decoder: bool = False) -> tuple[Any,
 
 def _activations(rng: Generator, m: int) -> tuple[Array, float]:
     return np.round(rng.uniform(0.05, 0.95, m), 2), round(rng.uniform(0.05, 0.3), 2)
-
-
-def _pressure_times(factor: Function) -> Function:
-    """The second pass, with the penalty's slope multiplied by factor(m)."""
-    return lambda f, theta, X, A, pressure, linear: f(
-        theta, X, A, factor(len(X)) * pressure, linear
-    )
-
-
-def _error_times(factor: Function) -> Function:
-    """The second pass, with the reconstruction's share of both results multiplied by factor(m)."""
-
-    def imitate(f: Function, theta: Parameters, X: Array, A: Array, *others: Any) -> Any:
-        c, (pressure, linear) = factor(len(X)), others
-        return scaled(c, c)(f, theta, X, A, pressure / c, linear)
-
-    return imitate
 
 
 def _with_slopes(output: Function, hidden: Function, penalty: Function) -> Function:
@@ -125,10 +116,7 @@ def _with_slopes(output: Function, hidden: Function, penalty: Function) -> Funct
     return imitate
 
 
-def _sigmoid_twice(a: Array) -> Array:
-    return SIGMOID.slope(SIGMOID.function(a))
-
-
+_terms = partial(reweighted, 3)  # the pressure of the second pass, or the weight of the whole cost
 _NO_HALF = "Is the factor 1/2 missing from the reconstruction error?"
 
 SECOND_PASS_MISTAKES = [
@@ -136,36 +124,36 @@ SECOND_PASS_MISTAKES = [
         "sparsity-term",
         "That is the gradient of the reconstruction error alone. The penalty depends on the hidden "
         "activations, so its slope must join the error that flows back to them.",
-        _pressure_times(lambda m: 0),
+        _terms(gradient=(1, 0)),
     ),
     Mistake(
         "gradient-sign",
         "The penalty's slope has the wrong sign. It is positive for a unit that is on too often, "
         "and it is added to that unit's error.",
-        _pressure_times(lambda m: -1),
+        _terms(gradient=(1, -1)),
     ),
     Mistake(
         "scale-mismatch",
         "The penalty's share of the gradient is m times too large. An example makes only 1/m of "
         "the mean activation.",
-        _pressure_times(lambda m: m),
+        _terms(gradient=(1, example_count)),
     ),
     Mistake(
         "scale-mismatch",
         "The penalty's share of the gradient is divided by m twice.",
-        _pressure_times(lambda m: 1 / m),
+        _terms(gradient=(1, per_example)),
     ),
     Mistake(
         "sum-not-mean",
         "The reconstruction error is added up over the examples, but not divided by m.",
-        _error_times(lambda m: m),
+        _terms(cost=(example_count, 1), gradient=(example_count, 1)),
     ),
     *mean_mistakes(),
     Mistake("missing-half", _NO_HALF, scaled(2, 1)),
     Mistake(
         "missing-half",
         f"{_NO_HALF} It cancels the 2 that differentiating brings.",
-        _error_times(lambda m: 2),
+        _terms(cost=(2, 1), gradient=(2, 1)),
     ),
     Mistake(
         "activation-derivative",
@@ -185,7 +173,7 @@ SECOND_PASS_MISTAKES = [
     Mistake(
         "activation-derivative",
         "The sigmoid is applied to values that are already activations.",
-        _with_slopes(_sigmoid_twice, _sigmoid_twice, _sigmoid_twice),
+        _with_slopes(sigmoid_twice, sigmoid_twice, sigmoid_twice),
     ),
 ]
 
@@ -200,14 +188,6 @@ def _within_the_cost(mistake: Mistake) -> Mistake:
         return error + w * penalty, gradient
 
     return replace(mistake, imitate=imitate)
-
-
-def _weights(in_cost: Function, in_gradient: Function) -> Function:
-    """The cost with other sparsity weights, each a function of m and the true weight."""
-    return lambda f, theta, X, target, w: (
-        f(theta, X, target, in_cost(len(X), w))[0],
-        f(theta, X, target, in_gradient(len(X), w))[1],
-    )
 
 
 def _mean_along(axis: int | None) -> Function:
@@ -225,17 +205,17 @@ COST_MISTAKES = [
     Mistake(
         "sparsity-term",
         "The KL penalty is missing from both the cost and the gradient.",
-        _weights(lambda m, w: 0, lambda m, w: 0),
+        _terms(cost=(1, 0), gradient=(1, 0)),
     ),
     Mistake(
         "wrong-idea",
         "The penalty is in the gradient, but not in the cost.",
-        _weights(lambda m, w: 0, lambda m, w: w),
+        _terms(cost=(1, 0)),
     ),
     Mistake(
         "scale-mismatch",
         "The penalty in the cost is divided by m. It is already a function of means.",
-        _weights(lambda m, w: w / m, lambda m, w: w),
+        _terms(cost=(1, per_example)),
     ),
     Mistake("mean-axis", f"The penalty is on each example's mean. {_BY_UNIT}", _mean_along(1)),
     Mistake("mean-axis", f"The penalty is on one overall mean. {_BY_UNIT}", _mean_along(None)),

@@ -1,14 +1,14 @@
 """The exercises of sparse coding, ICA and RICA."""
 
-from typing import Any
+from functools import partial
 
 import numpy as np
 from numpy.random import Generator
 
 from ufldl.arrays import Array
 from ufldl.classroom.exercise import EdgeCase, Exercise, Function, Mistake
-from ufldl.classroom.mistakes import ORDER_MISTAKES, mean_mistakes, scaled
-from ufldl.classroom.random_inputs import numbers, widths
+from ufldl.classroom.mistakes import ORDER_MISTAKES, Result, mean_mistakes, reweighted, scaled
+from ufldl.classroom.random_inputs import numbers, small_epsilon, two_matrices, widths
 from ufldl.models.filters import unit_rows, unit_rows_gradient
 from ufldl.models.ica import ica_cost
 from ufldl.models.rica import rica_cost, rica_cost_loop
@@ -19,17 +19,12 @@ LESSON = "15_sparse_coding_ica_rica"
 
 def _ica_inputs(rng: Generator, m: int) -> tuple[Array, Array, float]:
     n, k = widths(rng, m)
-    return numbers(rng, k, n), numbers(rng, m, n), round(rng.uniform(0.05, 0.5), 2)
+    return numbers(rng, k, n), numbers(rng, m, n), small_epsilon(rng)
 
 
 def _rica_inputs(rng: Generator, m: int) -> tuple[Array, Array, float, float]:
     W, X, epsilon = _ica_inputs(rng, m)
     return W, X, round(rng.uniform(1.5, 4), 2), epsilon
-
-
-def _rows_and_gradient(rng: Generator, m: int) -> tuple[Array, Array]:
-    n, _ = widths(rng, m)
-    return numbers(rng, m, n), numbers(rng, m, n)
 
 
 def _entries(rng: Generator, m: int) -> tuple[Array, float]:
@@ -43,39 +38,19 @@ def _codes(rng: Generator, m: int) -> tuple[Array, Array, Array, float, int]:
     return D, numbers(rng, m, len(D)), X, 1 + weight, int(rng.integers(2, 5))
 
 
-def _parts(reference: Function, W: Array, X: Array, w: float, epsilon: float) -> Any:
-    """The reconstruction error and its gradient, and then the weighted penalty and its gradient."""
-    error, error_gradient = reference(W, X, 0, epsilon)
-    cost, gradient = reference(W, X, w, epsilon)
-    return error, error_gradient, cost - error, gradient - error_gradient
+def _without_path(name: str) -> Function:
+    """The gradient less the term for one of W's two uses."""
 
-
-def _mixed(cost: tuple[float, float], gradient: tuple[float, float]) -> Function:
-    """Factors for (the reconstruction error, the penalty) in the cost and in the gradient."""
-
-    def imitate(reference: Function, *args: Any) -> tuple[float, Array]:
-        error, error_gradient, size, size_gradient = _parts(reference, *args)
-        return (
-            cost[0] * error + cost[1] * size,
-            gradient[0] * error_gradient + gradient[1] * size_gradient,
-        )
-
-    return imitate
-
-
-def _one_path(as_decoder: float, as_encoder: float) -> Function:
-    def imitate(reference: Function, W: Array, X: Array, w: float, epsilon: float) -> Any:
-        error, both, size, size_gradient = _parts(reference, W, X, w, epsilon)
+    def imitate(reference: Function, W: Array, X: Array, w: float, epsilon: float) -> Result:
+        cost, gradient = reference(W, X, w, epsilon)
         decoder = W @ X.T @ (X @ W.T @ W - X) / len(X)
-        return error + size, as_decoder * decoder + as_encoder * (both - decoder) + size_gradient
+        encoder = reference(W, X, 0, epsilon)[1] - decoder
+        return cost, gradient - (encoder if name == "encoder" else decoder)
 
     return imitate
 
 
-def _lengths(V: Array) -> Array:
-    return np.linalg.norm(V, axis=1, keepdims=True)
-
-
+_terms = partial(reweighted, 2)
 _TWO_PATHS = "W is used twice, so its gradient is the sum of two different terms."
 _UPHILL = Mistake("gradient-sign", "The gradient must point uphill.", scaled(gradient=-1))
 
@@ -83,25 +58,25 @@ _RICA_MISTAKES = [
     Mistake(
         "sparsity-term",
         "That is the gradient of the reconstruction error alone. The penalty depends on W too.",
-        _mixed((1, 1), (1, 0)),
+        _terms(gradient=(1, 0)),
     ),
-    Mistake(
-        "wrong-idea", "The penalty is in the gradient, but not the cost.", _mixed((1, 0), (1, 1))
-    ),
-    Mistake("missing-half", "Is the 1/2 missing from the squared error?", _mixed((2, 1), (1, 1))),
+    Mistake("wrong-idea", "The penalty is in the gradient, but not the cost.", _terms(cost=(1, 0))),
+    Mistake("missing-half", "Is the 1/2 missing from the squared error?", _terms(cost=(2, 1))),
     Mistake(
         "missing-half",
         "Is the 1/2 missing from the squared error? It cancels the 2 that differentiating brings.",
-        _mixed((2, 1), (2, 1)),
+        _terms(cost=(2, 1), gradient=(2, 1)),
     ),
     Mistake(
         "gradient-sign",
         "The reconstruction's share has the wrong sign. Is the residual the reconstruction minus "
         "the input, in that order?",
-        _mixed((1, 1), (-1, 1)),
+        _terms(gradient=(-1, 1)),
     ),
-    Mistake("wrong-idea", f"{_TWO_PATHS} Its use as the encoder is missing.", _one_path(1, 0)),
-    Mistake("wrong-idea", f"{_TWO_PATHS} Its use as the decoder is missing.", _one_path(0, 1)),
+    *(
+        Mistake("wrong-idea", f"{_TWO_PATHS} Its use as the {use} is missing.", _without_path(use))
+        for use in ("encoder", "decoder")
+    ),
     Mistake(
         "wrong-idea",
         "It normalises the rows of W. Use W as it is: with_unit_rows does that, from outside.",
@@ -207,7 +182,7 @@ EXERCISES = [
     ),
     Exercise(
         unit_rows_gradient,
-        _rows_and_gradient,
+        two_matrices,
         section="The gradient through the normalisation",
         points=2,
         vectorized=True,
@@ -215,7 +190,7 @@ EXERCISES = [
             Mistake(
                 "wrong-idea",
                 "It treats each row's length as a constant, but the length depends on the row.",
-                lambda reference, V, G: G / _lengths(V),
+                lambda reference, V, G: G / np.linalg.norm(V, axis=1, keepdims=True),
             ),
         ],
         edge_cases=[

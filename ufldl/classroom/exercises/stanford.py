@@ -2,15 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any
-
-import numpy as np
 
 from ufldl import stanford
 from ufldl.arrays import Array
 from ufldl.classroom.exercise import Call, Exercise, Function, Inputs, Mistake
 from ufldl.classroom.exercises import linear_regression, logistic_regression, softmax_regression
-from ufldl.classroom.mistakes import LAST_EXAMPLE_MISTAKES, SIGN_MISTAKES, scaled
+from ufldl.classroom.mistakes import LAST_EXAMPLE_MISTAKES, SIGN_MISTAKES, Result, scaled
 from ufldl.models.softmax import softmax_cost
 from ufldl.optimize import pin_last_class
 
@@ -28,17 +25,11 @@ def _flat(weights: Array) -> Array:
     return weights[:, :-1].ravel("F")
 
 
-def _translated(mistake: Mistake, is_softmax: bool) -> Mistake:
+def _translated(mistake: Mistake, native: Function) -> Mistake:
     """A mistake in the native layout as one in Stanford's."""
+    is_softmax = native is softmax_cost
 
-    def imitate(reference: Function, theta: Array, X: Array, y: Array) -> tuple[Any, Any]:
-        def native(theta: Array, X: Array, y: Array) -> tuple[float, Array]:
-            cost, gradient = reference(*_to_stanford(theta, X, y))
-            if is_softmax:  # each row of the full gradient sums to zero
-                free = gradient.reshape((len(theta), -1), order="F")
-                gradient = np.column_stack([free, -free.sum(axis=1)])
-            return cost / len(y), gradient / len(y)
-
+    def imitate(reference: Function, theta: Array, X: Array, y: Array) -> Result:
         if is_softmax:
             theta, y = pin_last_class(theta.reshape((len(X), -1), order="F")), y - 1
         cost, gradient = mistake.imitate(native, theta, X.T, y)
@@ -94,7 +85,6 @@ def _exercise(
     def drawn(inputs: Inputs) -> Inputs:
         return lambda rng, m: Call.of(inputs(rng, m)).to(_to_stanford)
 
-    is_softmax = native.reference is softmax_cost
     return Exercise(
         reference,
         drawn(native.inputs),
@@ -106,8 +96,8 @@ def _exercise(
         mistakes=[
             *_SUM_MISTAKES,
             *SIGN_MISTAKES,
-            *(_LAYOUT_MISTAKES if is_softmax else []),
-            *(_translated(mistake, is_softmax) for mistake in (*LAST_EXAMPLE_MISTAKES, *mistakes)),
+            *(_LAYOUT_MISTAKES if native.reference is softmax_cost else []),
+            *(_translated(one, native.reference) for one in (*LAST_EXAMPLE_MISTAKES, *mistakes)),
         ],
     )
 

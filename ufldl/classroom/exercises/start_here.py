@@ -4,8 +4,8 @@ import numpy as np
 from numpy.random import Generator
 
 from ufldl.arrays import Array
-from ufldl.classroom.exercise import Exercise, Function, Mistake
-from ufldl.classroom.mistakes import ALL_PAIRS, times
+from ufldl.classroom.exercise import Exercise, Mistake
+from ufldl.classroom.mistakes import ALL_PAIRS, all_pairs, times
 from ufldl.classroom.random_inputs import labels, numbers, widths
 from ufldl.data.preprocessing import add_intercept
 from ufldl.models.metrics import accuracy
@@ -19,10 +19,6 @@ def predictions(rng: Generator, m: int) -> tuple[Array, Array, int]:
     y = labels(rng, m, K)
     is_wrong = rng.permutation(m) < rng.integers(1, m)
     return (y + is_wrong * rng.integers(1, K, size=m)) % K, y, K
-
-
-def all_pairs(reference: Function, predicted: Array, y: Array) -> float:
-    return reference(np.repeat(predicted, len(y)), np.tile(y, len(y)))
 
 
 EXERCISES = [

@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 from ufldl.arrays import Array
 from ufldl.classroom.exercise import EdgeCase, Exercise
-from ufldl.classroom.random_inputs import numbers, small_factor, widths
+from ufldl.classroom.random_inputs import numbers, small_factor, two_matrices, widths
 from ufldl.models.layers import batch_norm_gradient, dropout
 from ufldl.optimize.stochastic import adam_step
 
@@ -47,11 +47,6 @@ def _dropout_inputs(rng: Generator, m: int) -> tuple[Array, float, Array]:
     return numbers(rng, m, n), small_factor(rng) + 0.045, draws.round(2)
 
 
-def _batch(rng: Generator, m: int) -> tuple[Array, Array]:
-    n, _ = widths(rng, m)
-    return numbers(rng, m, n), numbers(rng, m, n)
-
-
 EXERCISES = [
     Exercise(
         adam_step,
@@ -77,14 +72,14 @@ EXERCISES = [
     ),
     Exercise(
         batch_norm_gradient,
-        _batch,
+        two_matrices,
         section="Batch normalisation",
         points=4,
         vectorized=True,
         edge_cases=[
             EdgeCase(
                 "with a large epsilon",
-                lambda rng, m: (*_batch(rng, m), 0.5),
+                lambda rng, m: (*two_matrices(rng, m), 0.5),
                 cause="epsilon is added to the variance, under the square root.",
             )
         ],

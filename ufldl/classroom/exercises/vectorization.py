@@ -1,13 +1,14 @@
 """The exercises of vectorization."""
 
+from functools import partial
+
 import numpy as np
 from numpy.random import Generator
 
 from ufldl.arrays import Array
 from ufldl.classroom.exercise import EdgeCase, Exercise, Mistake
-from ufldl.classroom.exercises.start_here import all_pairs
-from ufldl.classroom.mistakes import ALL_PAIRS, absent_classes, label_offset, times
-from ufldl.classroom.random_inputs import labels, numbers, widths
+from ufldl.classroom.mistakes import ALL_PAIRS, absent_classes, all_pairs, label_offset, times
+from ufldl.classroom.random_inputs import labels, numbers, two_matrices, widths
 from ufldl.data.preprocessing import one_hot
 from ufldl.models.metrics import rms_error
 
@@ -44,11 +45,6 @@ def squared_distances(A: Array, B: Array) -> Array:
     return a_squared - 2 * A @ B.T + b_squared
 
 
-def _two_sets(rng: Generator, m: int, more: int = 1) -> tuple[Array, Array]:
-    n, _ = widths(rng, m)
-    return numbers(rng, m, n), numbers(rng, m + more, n)
-
-
 def cosine_similarities(A: Array, B: Array) -> Array:
     """The (m, p) matrix whose entry [i, k] is A[i] @ B[k] over the lengths of both rows.
 
@@ -64,6 +60,8 @@ def faulty_cosine_similarities(A: Array, B: Array) -> Array:
     b_lengths = np.linalg.norm(B, axis=1)
     return A @ B.T / (a_lengths.T * b_lengths)
 
+
+_unequal_sets = partial(two_matrices, more=1)
 
 EXERCISES = [
     Exercise(
@@ -93,14 +91,14 @@ EXERCISES = [
         section="One-hot labels",
         vectorized=True,
         mistakes=[
-            label_offset(position=0),
+            label_offset(at=[0]),
             Mistake(
                 "broadcast",
                 "Every row has been given every label, as indexing with [:, y] does.",
                 lambda reference, y, K: np.tile(reference(y, K).max(axis=0), (len(y), 1)),
             ),
         ],
-        edge_cases=absent_classes(_labels, position=0),
+        edge_cases=absent_classes(_labels, at=[0]),
         hints=[
             "Entry [i, k] answers a question about label i and class number k.",
             "Comparing a column with a row broadcasts to a table of all the pairs.",
@@ -124,7 +122,7 @@ EXERCISES = [
     ),
     Exercise(
         squared_distances,
-        _two_sets,
+        _unequal_sets,
         section="Distances between all pairs",
         points=3,
         vectorized=True,
@@ -137,12 +135,12 @@ EXERCISES = [
     ),
     Exercise(
         cosine_similarities,
-        lambda rng, m: _two_sets(rng, m, more=0),
+        two_matrices,
         starter=faulty_cosine_similarities,
         section="A fault to find",
         points=2,
         vectorized=True,
-        edge_cases=[EdgeCase("when A and B have different numbers of rows", _two_sets)],
+        edge_cases=[EdgeCase("when A and B have different numbers of rows", _unequal_sets)],
         hints=[
             "Write the shape that you expect beside each step. Then print the real ones.",
             "Each of the m by p entries needs a divisor of its own. How many divisors are there?",

@@ -4,8 +4,9 @@ import numpy as np
 from numpy.random import Generator
 
 from ufldl.arrays import Array
-from ufldl.classroom.exercise import EdgeCase, Exercise, Function, Mistake
+from ufldl.classroom.exercise import EdgeCase, Exercise, Mistake
 from ufldl.classroom.exercises.start_here import predictions
+from ufldl.classroom.mistakes import absent_classes, label_offset
 from ufldl.classroom.random_inputs import labels, widths
 from ufldl.data.handwriting.framing import (
     centre_in_frame,
@@ -23,14 +24,6 @@ def _repeated_predictions(rng: Generator, m: int) -> tuple[Array, Array, int]:
     _, K = widths(rng, m)
     predicted, y = labels(rng, m - 1, K), labels(rng, m - 1, K)
     return np.append(predicted, predicted[0]), np.append(y, y[0]), K
-
-
-def _without_class(end: int) -> Function:
-    def draw(rng: Generator, m: int) -> tuple[Array, Array, int]:
-        predicted, y, K = predictions(rng, m)
-        return np.where(predicted == end % K, 1, predicted), np.where(y == end % K, 1, y), K
-
-    return draw
 
 
 def _ink(rng: Generator, *shape: int) -> Array:
@@ -79,21 +72,9 @@ EXERCISES = [
                 "even += counts a repeated pair only once; np.add.at counts them all.",
                 lambda reference, *args: np.minimum(reference(*args), 1),
             ),
-            Mistake(
-                "label-offset",
-                "It would be right for labels 1 to K. Here they run from 0 to K - 1.",
-                probe=lambda predicted, y, K: (predicted + 1, y + 1, K),
-            ),
+            label_offset(at=[0, 1]),
         ],
-        edge_cases=[
-            EdgeCase(
-                f"when the {which} class never occurs",
-                _without_class(end),
-                "classes-from-labels",
-                "Are the classes worked out from the labels? Use K.",
-            )
-            for which, end in (("last", -1), ("first", 0))
-        ],
+        edge_cases=absent_classes(predictions, at=[0, 1]),
         hints=[
             "Start from a K by K array of zeros. Each example adds 1 to exactly one entry.",
             "The true label chooses the row, and the prediction chooses the column.",
