@@ -123,9 +123,9 @@ def test_every_form_is_passed_by_its_own_solution_and_by_no_other(exercise):
     versions = [exercise, *one_of_each_form(exercise)]
     for answered, set_ in itertools.product(versions, versions):
         solution = written(derived_source(answered.reference), globals_of(set_))
-        finding = diagnose(solution, AnswerKey(set_)).finding
+        finding = diagnose(solution, AnswerKey(set_))
         is_the_same = answered.reference.__doc__ == set_.reference.__doc__
-        assert (finding is None) == is_the_same, (answered.reference.__doc__, finding)
+        assert (not finding.mistake) == is_the_same, (answered.reference.__doc__, finding)
 
 
 def globals_of(exercise):

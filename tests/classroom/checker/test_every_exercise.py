@@ -73,7 +73,7 @@ def test_a_copy_of_the_reference_passes(exercise):
 @every_exercise
 def test_a_copy_of_the_reference_passes_with_any_seed(exercise):
     function = copy_of(exercise)
-    assert diagnose(function, AnswerKey(without_twins(exercise), 1)).finding is None
+    assert not diagnose(function, AnswerKey(without_twins(exercise), 1)).mistake
     for seed in range(2, 9):  # only the values depend on the seed
         key = AnswerKey(replace(exercise, vectorized=False), seed)
         with quietly():
@@ -177,7 +177,7 @@ def test_no_mutant_that_changes_behaviour_passes(exercise):
         for mutant, change in mutants(right):
             if not passes(mutant, key.cases):
                 caught += 1
-            elif not passes(mutant, others) and not diagnose(mutant, key).finding:
+            elif not passes(mutant, others) and not diagnose(mutant, key).mistake:
                 escaped.append(" -> ".join(map(ast.unparse, change)))
     assert caught
     assert not escaped

@@ -2,7 +2,7 @@
 
 import hashlib
 import inspect
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass
@@ -61,7 +61,8 @@ class Imitation(NamedTuple):
 class AnswerKey:
     """All that checking knows of an exercise, on the inputs that one seed gives.
 
-    What only a wrong answer needs is worked out when it is first asked for.
+    What only a wrong answer needs is worked out when it is first asked for. Handouts hold
+    pickled keys, so the names of its attributes, and of the classes in them, must stay.
     """
 
     def __init__(self, exercise: Exercise, seed: object = PUBLIC_SEED) -> None:
@@ -139,16 +140,15 @@ class AnswerKey:
     @cached_property
     def imitations(self) -> list[Imitation]:
         """The exercise's listed mistakes."""
-        return list(self._imitations(self.cases[: len(SIZES)]))
-
-    def _imitations(self, cases: Sequence[Case]) -> Iterator[Imitation]:
+        cases, imitations = self.cases[: len(SIZES)], []
         for mistake in self._exercise.mistakes:
             wrong = partial(mistake.imitate, self._exercise.reference)
             with quietly():
                 results = [self.take_apart(deepcopy(case.call).to(wrong), case) for case in cases]
             probe = mistake.probe
             probes = [Call.of(deepcopy(case.call).to(probe)) for case in cases] if probe else []
-            yield Imitation(mistake.id, mistake.cause, results, probes)
+            imitations.append(Imitation(mistake.id, mistake.cause, results, probes))
+        return imitations
 
     def _case(self, inputs: Inputs, seed: object, m: int, edge: Edge | None = None) -> Case:
         with quietly():

@@ -4,7 +4,7 @@ import inspect
 from functools import cache
 
 from ufldl.classroom.checker.cases import AnswerKey
-from ufldl.classroom.checker.diagnosis import Diagnosis, diagnose
+from ufldl.classroom.checker.diagnosis import Finding, diagnose
 from ufldl.classroom.checker.explaining import explain
 from ufldl.classroom.checker.report import Report
 from ufldl.classroom.checker.watching import was_called
@@ -55,13 +55,11 @@ def check(
         secret_keys = graded_keys(exercise, secret)
     key = _public_key(exercise)
     public = diagnose(function, key)
-    if public.finding:
+    if public.mistake:
         return explain(function, key, public, _wrong_helper(function, key, public), search)
     for graded in secret_keys:
-        if finding := diagnose(function, graded).finding:
-            return Report(
-                key.name, finding.mistake, f"{key.name}: {NOT_ON_GRADED_INPUTS}", key.hints
-            )
+        if mistake := diagnose(function, graded).mistake:
+            return Report(key.name, mistake, f"{key.name}: {NOT_ON_GRADED_INPUTS}", key.hints)
     overflowed = any(trial.outcome.overflowed for trial in public.trials)
     return Report(key.name, None, f"{key.name}: correct.{OVERFLOW_NOTE * overflowed}")
 
@@ -84,15 +82,15 @@ def _built_in_key(name: str) -> AnswerKey:
     return AnswerKey(built_in_exercises()[name])
 
 
-def _wrong_helper(function: Function, key: AnswerKey, diagnosis: Diagnosis) -> str:
+def _wrong_helper(function: Function, key: AnswerKey, finding: Finding) -> str:
     """Advice to look first at a wrong answer to another exercise, if the function calls one."""
     namespace = getattr(inspect.unwrap(function), "__globals__", {})
     for name, other in all_exercises().items():
         helper = namespace.get(name)
         if name == key.name or helper is function or not callable(helper):
             continue
-        if any(was_called(helper, trial.outcome.called) for trial in diagnosis.trials):
-            finding = diagnose(helper, _public_key(other)).finding
-            if finding and finding.mistake not in ("uses-reference", "not-implemented"):
+        if any(was_called(helper, trial.outcome.called) for trial in finding.trials):
+            mistake = diagnose(helper, _public_key(other)).mistake
+            if mistake not in ("", "uses-reference", "not-implemented"):
                 return f"It calls your {name}, which does not pass check({name}): start there."
     return ""

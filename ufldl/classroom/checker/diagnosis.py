@@ -1,7 +1,7 @@
 """The verdict: the first thing that is wrong with a function, from its behaviour alone."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import groupby
 from typing import Any
@@ -21,23 +21,28 @@ from ufldl.classroom.exercise import Function
 
 @dataclass(frozen=True)
 class Finding:
-    """A mistake's id, what was seen, the likely cause, and the trials that showed it."""
+    """The id of the first thing found wrong, or "", with what was seen and the likely cause."""
 
     mistake: str
-    seen: str
+    seen: str = ""
     cause: str = ""
-    trials: Sequence[Trial] = ()
+    trials: Sequence[Trial] = ()  # all that ran
+
+    @property
+    def last_trials(self) -> list[Trial]:
+        """Those of the kind of case at which checking stopped."""
+        return [trial for trial in self.trials if trial.case.edge == self.trials[-1].case.edge]
+
+    @property
+    def failure(self) -> Trial | None:
+        """The smallest trial that shows the mistake, unless that lies in how the work is done."""
+        if self.mistake == "mutates-input":
+            return next(trial for trial in self.trials if trial.outcome.changed)
+        failures = [trial for trial in self.trials if not trial.passed]
+        return min(failures, key=lambda trial: not trial.outcome.raised, default=None)
 
 
-@dataclass(frozen=True)
-class Diagnosis:
-    """The trials that ran, and the first thing found wrong in them."""
-
-    trials: Sequence[Trial]
-    finding: Finding | None
-
-
-def diagnose(function: Function, key: AnswerKey) -> Diagnosis:
+def diagnose(function: Function, key: AnswerKey) -> Finding:
     """Run the function on the key's cases, until one kind of case shows a fault."""
     questions = key.questions
     return _judge(
@@ -53,8 +58,8 @@ def verdict(key: AnswerKey, observed: Mapping[str, Any]) -> str | None:
     outcomes = [Outcome(**outcome) for outcome in observed["outcomes"]]
     if len(outcomes) != len(key.cases):
         raise ValueError(f"There are {len(outcomes)} outcomes for {len(key.cases)} cases.")
-    finding = _judge(key, outcomes, lambda: observed["loops"], lambda: observed["shortcut"]).finding
-    return finding.mistake if finding else None
+    finding = _judge(key, outcomes, lambda: observed["loops"], lambda: observed["shortcut"])
+    return finding.mistake or None
 
 
 def _judge(
@@ -62,7 +67,7 @@ def _judge(
     outcomes: Iterable[Outcome],
     loops: Callable[[], bool],
     shortcut: Callable[[], str],
-) -> Diagnosis:
+) -> Finding:
     """The ordinary cases, then each awkward kind, and last the way in which the work is done."""
     trials: list[Trial] = []
     outcomes = iter(outcomes)
@@ -70,19 +75,19 @@ def _judge(
         batch = [Trial(key, case, next(outcomes)) for case in cases]
         trials += batch
         if finding := _misconduct(batch) or _wrong_results(batch):
-            return Diagnosis(trials, Finding(finding.mistake, finding.seen, finding.cause, batch))
+            return replace(finding, trials=trials)
     if method := shortcut():
         seen = f"the values are right, but it gets the gradient by {method}."
         cause = "That is how to check a gradient. Here, derive its formula and write that as code."
-        return Diagnosis(trials, Finding("not-derived", seen, cause))
+        return Finding("not-derived", seen, cause, trials)
     if loops():
         seen = "the values are right, but the more examples it gets, the more lines it runs."
         cause = (
             "Replace the loop over examples by operations on whole arrays. Comprehensions, "
             "np.vectorize and np.apply_along_axis are loops too, and so is one in a helper."
         )
-        return Diagnosis(trials, Finding("not-vectorized", seen, cause))
-    return Diagnosis(trials, None)
+        return Finding("not-vectorized", seen, cause, trials)
+    return Finding("", trials=trials)
 
 
 def _misconduct(trials: Sequence[Trial]) -> Finding | None:

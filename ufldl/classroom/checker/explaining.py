@@ -8,7 +8,7 @@ from ufldl.classroom.checker.describing import (
     quoted,
     show_failure,
 )
-from ufldl.classroom.checker.diagnosis import Diagnosis, Finding
+from ufldl.classroom.checker.diagnosis import Finding
 from ufldl.classroom.checker.inquiry import inquire
 from ufldl.classroom.checker.report import Report
 from ufldl.classroom.exercise import Function
@@ -17,16 +17,14 @@ LONGEST_MESSAGE, LONGEST_EVIDENCE = 25, 14  # in lines
 
 
 def explain(
-    function: Function, key: AnswerKey, diagnosis: Diagnosis, advice: str, search: bool
+    function: Function, key: AnswerKey, finding: Finding, advice: str, search: bool
 ) -> Report:
     """Put a finding into words. `advice` comes after the causes."""
-    finding = diagnosis.finding
-    assert finding
     account = inquire(function, key, finding, search)
     ending = [*account.remarks, advice, _pointer(key, finding, account.mistake)]
     message = f"{key.name}: {_story(key, finding, account, ' '.join(filter(None, ending)))}"
 
-    printed = diagnosis.trials[0].outcome.printed
+    printed = finding.trials[0].outcome.printed
     printed = f"\n\nOn its first call it printed:\n\n{quoted(printed)}" if printed.strip() else ""
     if (message + printed).count("\n") >= LONGEST_MESSAGE:
         printed = ""

@@ -32,7 +32,7 @@ def inquire(function: Function, key: AnswerKey, finding: Finding, search: bool) 
     """All that can be said of a finding. Without `search`, the source is not looked at."""
     if finding.mistake in ("uses-reference", "not-implemented", "not-derived"):
         return Account(finding.mistake, [Fault(finding.cause)])
-    if is_still_the_starter(finding.trials):
+    if finding.failure and is_still_the_starter(finding.last_trials):
         cause = (
             "That is the fault that it came with. Finding it is the exercise, so no line is marked."
         )
@@ -49,16 +49,8 @@ def inquire(function: Function, key: AnswerKey, finding: Finding, search: bool) 
     return account
 
 
-def _first_failure(finding: Finding) -> Trial | None:
-    """The smallest trial that shows what was found."""
-    if finding.mistake == "mutates-input":
-        return next(trial for trial in finding.trials if trial.outcome.changed)
-    failures = [trial for trial in finding.trials if not trial.passed]
-    return min(failures, key=lambda trial: not trial.outcome.raised, default=None)
-
-
 def _from_results(function: Function, finding: Finding) -> Account:
-    mistake, cause, failed = finding.mistake, finding.cause, _first_failure(finding)
+    mistake, cause, failed = finding.mistake, finding.cause, finding.failure
     if not failed or mistake == "mutates-input":
         return Account(mistake, [Fault(cause)])
     if not failed.case.edge and (known := recognise(function, finding.trials)):
@@ -84,10 +76,9 @@ class Inquiry:
 
     def __init__(self, program: Program, key: AnswerKey, finding: Finding, so_far: Account) -> None:
         self.program, self.key, self.so_far = program, key, so_far
-        self.failed = _first_failure(finding)
+        self.failed = finding.failure
         self.bench = Bench(key, self.failed.case if self.failed else key.cases[0])
         self.account = replace(so_far, faults=[], others=[], remarks=[], edits=[])
-        self.is_unnamed = so_far.mistake in UNNAMED
         # What is known from the results, as against said of any such exception or change.
         is_general = so_far.mistake in ("raises", "mutates-input") and not self.bench.case.edge
         self.known = "" if is_general else so_far.faults[0].cause
@@ -134,7 +125,7 @@ class Inquiry:
         """A fault for each edit. A listed mistake keeps its id, and adds what it knows."""
         account, steps = self.account, repair.steps
         known = {0: self.known} if len(steps) == 1 else {}
-        named = [] if self.is_unnamed else [account.mistake]
+        named = [] if account.mistake in UNNAMED else [account.mistake]
         if len(steps) > 1 and repair.complete and not self.bench.case.edge:
             for number, alone in _each_slip_alone(steps):
                 trials = [self.bench.trial(alone, case) for case in self.key.cases[: len(SIZES)]]

@@ -59,4 +59,4 @@ def is_still_the_starter(trials: Sequence[Trial]) -> bool:
         faulty = Case(trial.case.call, trial.key.starter_results[trial.case], trial.case.m)
         if not is_right(trial.key, faulty, trial.outcome.result):
             return False
-    return bool(trials)
+    return True

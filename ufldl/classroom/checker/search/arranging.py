@@ -7,7 +7,7 @@ from itertools import combinations
 
 from ufldl.classroom.checker.search.calls import OPTION, replacing, subject_of
 from ufldl.classroom.checker.search.inspecting import Run
-from ufldl.classroom.checker.search.program import Edit, Node, Slip, altered
+from ufldl.classroom.checker.search.program import Edit, Node, Program, Slip, altered
 
 STRIDE = Slip(
     "index", "The regions in {it} start one entry apart, so they overlap. Where does each begin?"
@@ -59,9 +59,8 @@ def _other_strings(node: Node, run: Run) -> Iterator[Edit]:
                 yield replacing(SUBSCRIPTS, 1.5, node, ast.Constant(new))
         for i in places:
             for letter in ("", *letters):
-                yield replacing(
-                    SUBSCRIPTS, 2.8, node, ast.Constant(text[:i] + letter + text[i + 1 :])
-                )
+                new = text[:i] + letter + text[i + 1 :]
+                yield replacing(SUBSCRIPTS, 2.8, node, ast.Constant(new))
     elif isinstance(parent, ast.Subscript) and isinstance(held := run.value(parent.value), dict):
         for key in held:
             if key != text and isinstance(key, str):
@@ -88,9 +87,10 @@ def regroupings(run: Run) -> Iterator[Edit]:
     """An operation taken off one part of an expression, and put on a larger or a smaller part."""
     for node in run.reached:
         for operand in _operands(node, run):
-            way_down = _path_to(node, operand)
+            take_off = partial(_operand_of, node, operand)
+            put_on = partial(_with_operand, run.program, node, operand)
             for other, between in (*_within(operand, run, []), *_around(node, run)):
-                changes = {node: partial(_follow, way_down), other: partial(_put, node, way_down)}
+                changes = {node: take_off, other: put_on}
                 outer = other if other in between else node
                 is_arithmetic = all(
                     isinstance(n, ast.BinOp | ast.UnaryOp) for n in (node, *between)
@@ -128,20 +128,12 @@ def _around(node: Node, run: Run) -> Iterator[tuple[Node, list[Node]]]:
             yield above, between
 
 
-def _path_to(node: Node, operand: Node) -> str:
-    if isinstance(node, ast.Call):
-        return "args" if operand in node.args else "func"
-    return next(name for name, child in ast.iter_fields(node) if child is operand)
+def _operand_of(old: Node, operand: Node, new: Node) -> Node:
+    """What stands in an edited operation where the operand stood in the old one."""
+    if isinstance(old, ast.Call):
+        return new.args[0] if operand in old.args else new.func.value
+    return next(getattr(new, name) for name, child in ast.iter_fields(old) if child is operand)
 
 
-def _follow(path: str, node: Node) -> Node:
-    child = getattr(node, path)
-    return child[0] if path == "args" else child.value if path == "func" else child
-
-
-def _put(operation: Node, path: str, operand: Node) -> Node:
-    if path == "args":
-        operand = [operand, *operation.args[1:]]
-    elif path == "func":
-        operand = altered(operation.func, value=operand)
-    return altered(operation, **{path: operand})
+def _with_operand(program: Program, operation: Node, operand: Node, new: Node) -> Node:
+    return program.rewritten(operation, {operand: lambda _: new})

@@ -10,7 +10,7 @@ import numpy as np
 
 from ufldl.classroom.checker.search.inspecting import UNKNOWN, Run
 from ufldl.classroom.checker.search.patterns import UNUSED_BONUS, axes, is_quantity
-from ufldl.classroom.checker.search.program import Edit, Node, Slip, altered, named
+from ufldl.classroom.checker.search.program import Edit, Node, Slip, altered, last_name, named
 
 FAMILIES = [
     ("sum mean", "A sum and a mean differ by the number of terms, and {it} is the wrong one here."),
@@ -56,15 +56,9 @@ FAMILIES = [
 ]
 REDUCTIONS = {"sum", "mean", "max", "min", "std", "var", "argmax", "argmin", "norm", "prod", "amax"}
 ALONG_AN_AXIS = REDUCTIONS | {
-    "cumsum",
-    "concatenate",
-    "stack",
-    "repeat",
-    "append",
-    "insert",
-    "sort",
+    *("concatenate", "stack", "repeat", "append", "insert", "delete", "sort", "flip"),
+    *("cumsum", "logsumexp", "softmax", "log_softmax"),
 }
-ALONG_AN_AXIS |= {"logsumexp", "softmax", "log_softmax", "flip", "delete"}
 
 ONE_NUMBER = Slip(
     "wrong-function",
@@ -137,13 +131,13 @@ def _calls(run: Run) -> Iterator[tuple[Node, str]]:
     """Each call that began to run, and the last part of its function's name."""
     for node in run.reached:
         if isinstance(node, ast.Call):
-            yield node, getattr(node.func, "attr", getattr(node.func, "id", ""))
+            yield node, last_name(node.func)
 
 
 def other_functions(run: Run) -> Iterator[Edit]:
     """Another function of the same family, or NumPy's in place of Python's."""
     for node in run.reached:
-        name = getattr(node, "attr", getattr(node, "id", ""))
+        name = last_name(node)
         is_bare = isinstance(node, ast.Name) and name not in run.scope(node)
         if is_bare and isinstance(outside := run.last.get(node), int | float | np.ndarray):
             for own, value in run.scope(node).items():
@@ -244,18 +238,10 @@ def other_arguments(run: Run) -> Iterator[Edit]:
     for call, name in _calls(run):
         args, function = call.args, {"function": call.func}
         for options in OPTIONS.get(name, []) if len(args) <= 3 else []:
-            yield replacing(
-                OPTION,
-                2.3 if "start" in options else 1.5,
-                call,
-                _with_options(call, **options),
-                str(options),
-            )
-        for keyword in call.keywords:
-            if keyword.arg and keyword.arg != "axis":
-                yield replacing(
-                    OPTION, 1.8, call, _with_options(call, **{keyword.arg: None}), keyword.arg
-                )
+            cost = 2.3 if "start" in options else 1.5
+            yield replacing(OPTION, cost, call, _with_options(call, **options), str(options))
+        for option in (k.arg for k in call.keywords if k.arg not in (None, "axis")):
+            yield replacing(OPTION, 1.8, call, _with_options(call, **{option: None}), option)
         if len(args) > 1:
             if run.value(call) is UNKNOWN:
                 packed = altered(call, args=[ast.Tuple(args, ast.Load())])
@@ -267,9 +253,8 @@ def other_arguments(run: Run) -> Iterator[Edit]:
             extra = ast.Starred(extra, ast.Load()) if isinstance(value, tuple) else extra
             if not is_numpy or variable in run.unused:
                 cost = (2.4 if not axes(value) else 3.2) - UNUSED_BONUS * (variable in run.unused)
-                yield replacing(
-                    NOT_PASSED, cost, call, altered(call, args=[*args, extra]), variable
-                )
+                new = altered(call, args=[*args, extra])
+                yield replacing(NOT_PASSED, cost, call, new, variable)
                 if not is_numpy and not axes(value):
                     keywords = [*call.keywords, ast.keyword(variable, named(variable))]
                     yield replacing(NOT_PASSED, cost + 0.1, call, altered(call, keywords=keywords))
@@ -279,12 +264,10 @@ def other_arguments(run: Run) -> Iterator[Edit]:
         if subject := subject_of(call, run):
             yield replacing(EXTRA_CALL, 2.2, call, subject, name, **function)
         if isinstance(subject, ast.BinOp) and subject in args and isinstance(subject.op, ast.Add):
-            left, right = (
-                altered(call, args=[s, *args[1:]]) for s in (subject.left, subject.right)
-            )
-            yield replacing(
-                WHOLE_OR_EACH, 2.4, call, ast.BinOp(left, subject.op, right), **function
-            )
+            terms = subject.left, subject.right
+            left, right = (altered(call, args=[term, *args[1:]]) for term in terms)
+            new = ast.BinOp(left, subject.op, right)
+            yield replacing(WHOLE_OR_EACH, 2.4, call, new, **function)
     for node in run.reached:
         value, parent = run.value(node), run.program.parents[node]
         if isinstance(node, ast.Attribute) and callable(value) and not isinstance(parent, ast.Call):

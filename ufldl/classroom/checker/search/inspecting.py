@@ -89,21 +89,18 @@ class Run:
     def scope(self, node: Node) -> dict[str, Any]:
         """The local variables when the node first ran, those around a comprehension included."""
         if node not in self._merged:
-            self._merged[node] = self._merge_scopes(node)
+            scope: dict[str, Any] = {}
+            for above in self.program.ancestors(node):
+                inside = [above] if isinstance(above, ast.expr) else ast.iter_child_nodes(above)
+                scope = next((self._scopes[n] for n in inside if n in self._scopes), {}) | scope
+                if isinstance(above, ast.stmt):
+                    break
+            self._merged[node] = {
+                name: value
+                for name, value in scope.items()
+                if name.isidentifier() and not is_large(value)
+            }
         return self._merged[node]
-
-    def _merge_scopes(self, node: Node) -> dict[str, Any]:
-        scope: dict[str, Any] = {}
-        for above in self.program.ancestors(node):
-            inside = [above] if isinstance(above, ast.expr) else ast.iter_child_nodes(above)
-            scope = next((self._scopes[n] for n in inside if n in self._scopes), {}) | scope
-            if isinstance(above, ast.stmt):
-                break
-        return {
-            name: value
-            for name, value in scope.items()
-            if name.isidentifier() and not is_large(value)
-        }
 
     @cached_property
     def unused(self) -> set[str]:
@@ -116,11 +113,8 @@ class Run:
         """The expression that raised, or else the statement, or None."""
         for frame, line in own_frames(self.trial.outcome.error)[-1:]:
             for statement in reversed(self.statements):
-                file = self.program.code_of(statement).co_filename
-                if (
-                    file == frame.f_code.co_filename
-                    and statement.lineno <= line <= statement.end_lineno
-                ):
+                is_in_file = self.program.code_of(statement).co_filename == frame.f_code.co_filename
+                if is_in_file and statement.lineno <= line <= statement.end_lineno:
                     inner = [n for n in self._unfinished if self.program.statement(n) is statement]
                     return inner[-1] if inner else statement
         return None
@@ -230,9 +224,5 @@ def _expressions(nodes: Any) -> Iterator[Node]:
 
 
 def _watch(index: int) -> Callable[[Node], Node]:
-    def watched(node: Node) -> Node:
-        return ast.Call(
-            named("_saw"), [ast.Call(named("_at"), [ast.Constant(index)], []), node], []
-        )
-
-    return watched
+    start = ast.Call(named("_at"), [ast.Constant(index)], [])
+    return lambda node: ast.Call(named("_saw"), [start, node], [])

@@ -1,7 +1,7 @@
 """Where a program goes astray when no small edit repairs it, judged from its values."""
 
 import ast
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -12,7 +12,7 @@ from ufldl.classroom.checker.cases import Case
 from ufldl.classroom.checker.describing import listed
 from ufldl.classroom.checker.search.bench import Bench, is_real, likeness, right_parts
 from ufldl.classroom.checker.search.inspecting import Run, stored_by, targets_of
-from ufldl.classroom.checker.search.program import Node, Program, brief
+from ufldl.classroom.checker.search.program import Node, Program, brief, last_name, names_in
 
 
 @dataclass(frozen=True)
@@ -82,11 +82,8 @@ def _departure(run: Run) -> Place | None:
 
 
 def _first_infinity(run: Run) -> Place | None:
-    if all(
-        np.isfinite(run.trial.actual[p]).all()
-        for p in run.trial.wrong
-        if is_real(run.trial.actual.get(p))
-    ):
+    parts = (part for name, part in run.trial.actual.items() if name in run.trial.wrong)
+    if all(np.isfinite(part).all() for part in filter(is_real, parts)):
         return None
     for node in run.non_finite:
         # One that is written out is meant, and one that its own line makes finite is harmless.
@@ -130,18 +127,14 @@ def _is_right_but_for_scale(node: Node, run: Run) -> bool:
 
 def _sources(node: Node, run: Run) -> set[Node]:
     """The node, and the quantities stored earlier under the names that it reads, and so on."""
-    sources, names = {node}, _names_in(node)
+    sources, names = {node}, names_in(node)
     statement = run.program.statement(node)
     for earlier in reversed(run.statements[: run.statements.index(statement)]):
         is_helper = isinstance(earlier, ast.Return)
-        if is_helper or any(_names_in(target) & names for target in targets_of(earlier)):
+        if is_helper or any(names_in(target) & names for target in targets_of(earlier)):
             sources.update(stored_by(earlier))
-            names |= {name for value in stored_by(earlier) for name in _names_in(value)}
+            names |= {name for value in stored_by(earlier) for name in names_in(value)}
     return sources
-
-
-def _names_in(node: Node) -> set[str]:
-    return {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}
 
 
 def _can_be_mended(node: Node, run: Run) -> bool:
@@ -166,7 +159,12 @@ def _instead(new: Any, old: Any) -> Any:
 def _write_into_arguments(run: Run) -> Place | None:
     """The first statement without which the arguments would be left as they were."""
     program = run.program
-    writers = [s for s in run.statements if isinstance(s, ast.AugAssign | ast.Expr) or _stores(s)]
+    writers = [
+        statement
+        for statement in run.statements
+        if isinstance(statement, ast.AugAssign | ast.Expr)
+        or any(isinstance(t, ast.Subscript | ast.Attribute) for t in targets_of(statement))
+    ]
     for count, statement in enumerate(writers):
         without = program.changed({later: lambda _: [] for later in writers[count + 1 :]})
         if run.bench.trial(without.runnable()).outcome.changed:
@@ -174,26 +172,16 @@ def _write_into_arguments(run: Run) -> Place | None:
     return None
 
 
-def _stores(statement: Node) -> bool:
-    return any(
-        isinstance(target, ast.Subscript | ast.Attribute) for target in targets_of(statement)
-    )
-
-
 def loop_over_examples(program: Program, bench: Bench) -> Place | None:
     """The outermost loop whose turns grow with the number of examples."""
     calls = bench.key.questions.growing
     few, many = (Run(program, bench, Case(call, None, m)) for m, call in sorted(calls.items()))
+    loops = ast.For | ast.While | ast.ListComp | ast.GeneratorExp | ast.DictComp
     for node in many.reached:
         if many.counts[node] > 2 * few.counts[node] > 0:
-            return Place([*_loops_around(node, program)][:1])
+            return Place([n for n in program.ancestors(node) if isinstance(n, loops)][:1])
     names = "vectorize", "apply_along_axis", "map"
-    return Place([n for n in many.reached if getattr(n, "attr", getattr(n, "id", "")) in names][:1])
-
-
-def _loops_around(node: Node, program: Program) -> Iterator[Node]:
-    loops = ast.For | ast.While | ast.ListComp | ast.GeneratorExp | ast.DictComp
-    return (above for above in program.ancestors(node) if isinstance(above, loops))
+    return Place([n for n in many.reached if last_name(n) in names][:1])
 
 
 def _last_return(run: Run) -> Place | None:

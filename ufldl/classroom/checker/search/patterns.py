@@ -14,7 +14,7 @@ import numpy as np
 
 from ufldl.classroom.checker.search.bench import is_real, likeness
 from ufldl.classroom.checker.search.inspecting import UNKNOWN, Run, stored_by
-from ufldl.classroom.checker.search.program import Edit, Node, Slip, altered, named
+from ufldl.classroom.checker.search.program import Edit, Node, Slip, altered, named, names_in
 from ufldl.classroom.checker.watching import is_own
 
 UNUSED_BONUS = 1.0
@@ -65,8 +65,7 @@ class Rule:
 
     @cached_property
     def _free(self) -> list[str]:
-        names = {node.id for node in ast.walk(self._trees[1]) if isinstance(node, ast.Name)}
-        return sorted(names & set("VWSJNUF"))
+        return sorted(names_in(self._trees[1]) & set("VWSJNUF"))
 
     @property
     def least_cost(self) -> float:
@@ -115,18 +114,12 @@ class Rule:
         if not (is_quantity(old) and is_quantity(new)):
             return None if ran_once and is_whole(new) and is_whole(old) and new == old else 0
         same_shape = np.shape(new) == np.shape(old)
-        same_type = np.result_type(new) == np.result_type(old)
-        if (
-            ran_once
-            and same_shape
-            and same_type
-            and "copy" not in self.right
-            and np.all(new == old)
-        ):
+        is_alike = same_shape and np.result_type(new) == np.result_type(old)
+        if ran_once and is_alike and "copy" not in self.right and np.all(new == old):
             return None
         trial = run.trial
         if trial.outcome.raised or trial.form_error:  # other floats will not get it any further
-            return 3 if same_shape and same_type and is_real(old) else 0
+            return 3 if is_alike and is_real(old) else 0
         if (
             self.cost > 3
             and is_real(new)

@@ -85,17 +85,11 @@ class Program:
             yield node
             node = self.parents.get(node)
 
-    @cached_property
-    def _statements(self) -> dict[Node, Node]:
-        statements: dict[Node, Node] = {}
-        for node, parent in self.parents.items():  # a parent comes before its children
-            statements[node] = (
-                node if isinstance(node, ast.stmt) else statements.get(parent, parent)
-            )
-        return statements
-
     def statement(self, node: Node) -> Node:
-        return self._statements[node]
+        """The innermost statement that holds the node."""
+        while not isinstance(node, ast.stmt):
+            node = self.parents[node]
+        return node
 
     def code_of(self, node: Node) -> CodeType:
         """The learner's own code object for the function that holds the node."""
@@ -159,6 +153,15 @@ def placed(new: Any, old: Node) -> Any:
 
 def named(name: str) -> Node:
     return ast.Name(name, ast.Load())
+
+
+def last_name(node: Node) -> str:
+    """What a variable or an attribute is called: sum, for np.sum. Other nodes have no name."""
+    return getattr(node, "attr", getattr(node, "id", ""))
+
+
+def names_in(node: Node) -> set[str]:
+    return {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}
 
 
 def compiled(tree: Node, original: CodeType) -> CodeType:

@@ -2,13 +2,14 @@
 
 import ast
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import permutations
 from typing import Any
 
 from ufldl.classroom.checker.search.calls import replacing
 from ufldl.classroom.checker.search.inspecting import Run, targets_of
 from ufldl.classroom.checker.search.patterns import axes, is_quantity, is_whole
-from ufldl.classroom.checker.search.program import Edit, Node, Slip, altered, named
+from ufldl.classroom.checker.search.program import Edit, Node, Slip, altered, named, names_in
 
 Loop = ast.For | ast.While
 
@@ -103,47 +104,29 @@ def _writes(name: str, loop: Node) -> list[Node]:
     return [n for n in ast.walk(loop) if name and _name(n) == name]
 
 
+def _place_of(line: Node) -> str:
+    return f"{'the block that starts on ' * hasattr(line, 'body')}line {line.lineno}"
+
+
 def _move(
-    slip: Slip,
-    cost: float,
-    lines: Sequence[Node],
-    place: str,
-    anchor: Node,
-    around: Node,
-    **more: Any,
+    slip: Slip, cost: float, lines: list[Node], side: str, anchor: Node, around: Node = None
 ) -> Edit:
-    """The lines taken from where they are, and put "before" or "after" the anchor."""
+    """The lines put "before" or "after" the anchor. The words point to it, or to what is around."""
     changes: dict[Node, Any] = {line: lambda _: [] for line in lines}
-    changes[anchor] = lambda new: [*lines, new] if place == "before" else [new, *lines]
+    changes[anchor] = lambda new: [*lines, new] if side == "before" else [new, *lines]
     last = lines[-1].end_lineno
     which = f"lines {lines[0].lineno} to {last}" if lines[1:] else f"line {lines[0].lineno}"
-    block = "the block that starts on " * hasattr(anchor, "body")
-    how = (
-        f"Move {which} to just {place} {block}line {anchor.lineno}, and indent to match that line."
-    )
-    names = {"line": around.lineno, "name": _name(lines[0])}
-    return Edit(slip, cost, lines[0], changes, names, how, **more)
+    how = f"Move {which} to just {side} {_place_of(anchor)}, and indent to match that line."
+    names = {"line": (around or anchor).lineno, "name": _name(lines[0])}
+    return Edit(slip, cost, lines[0], changes, names, how)
 
 
 def moves(run: Run) -> Iterator[Edit]:
     """Lines moved out of a block, into one, or past a neighbour."""
     for owner, block in _blocks(run):
         for i, line in enumerate(block):
-            rest = block[i:]
             if isinstance(owner, Loop | ast.If):
-                slip = TOO_DEEP_IN_LOOP if isinstance(owner, Loop) else TOO_DEEP_IN_BRANCH
-                if isinstance(owner, Loop) and isinstance(rest[-1], ast.Return):
-                    slip = RETURN_IN_LOOP if line is rest[-1] else slip
-                for outer, above in enumerate(_enclosing(owner, run)):
-                    yield _move(
-                        slip, 1.0 + 0.5 * outer + 0.2 * len(rest), rest, "after", above, above
-                    )
-                    if rest[1:]:
-                        yield _move(slip, 1.8 + 0.5 * outer, [line], "after", above, above)
-                    if isinstance(line, ast.Assign) and isinstance(above, Loop):
-                        yield _move(
-                            RESET_TOO_OFTEN, 1.3 + 0.5 * outer, [line], "before", above, above
-                        )
+                yield from _moves_out(owner, block[i:], run)
             for j, other in enumerate(block):
                 if j < i and i - j <= 3 and isinstance(other, Loop | ast.If):
                     slip = TOO_SHALLOW if isinstance(other, Loop) else UNCONDITIONAL
@@ -155,17 +138,26 @@ def moves(run: Run) -> Iterator[Edit]:
                     for loop in (n for n in ast.walk(other) if isinstance(n, Loop)):
                         writes = _writes(_name(line), loop)
                         slip, cost = (NOT_RESET, 1.3) if writes else (NOT_UPDATED, 2.2)
-                        yield _move(
-                            slip, cost, [line], "before", loop.body[0], loop, also=(*writes[:1],)
-                        )
+                        move = _move(slip, cost, [line], "before", loop.body[0], loop)
+                        yield replace(move, also=(*writes[:1],))
                 if 0 < abs(i - j) <= 3 and j != i - 1 and not isinstance(line, ast.Return):
-                    place = "after" if j > i else "before"
-                    cost = 1.6 + 0.3 * abs(i - j)
-                    yield _move(OUT_OF_ORDER, cost, [line], place, other, other, also=(other,))
+                    side = "after" if j > i else "before"
+                    move = _move(OUT_OF_ORDER, 1.6 + 0.3 * abs(i - j), [line], side, other)
+                    yield replace(move, also=(other,))
 
 
-def _enclosing(owner: Node, run: Run) -> list[Node]:
-    return [above for above in run.program.ancestors(owner) if isinstance(above, Loop | ast.If)][:3]
+def _moves_out(owner: Node, rest: list[Node], run: Run) -> Iterator[Edit]:
+    """The rest of a loop or a branch, or the first line of that, moved out of it."""
+    slip = TOO_DEEP_IN_BRANCH
+    if isinstance(owner, Loop):
+        slip = RETURN_IN_LOOP if isinstance(rest[0], ast.Return) else TOO_DEEP_IN_LOOP
+    enclosing = [node for node in run.program.ancestors(owner) if isinstance(node, Loop | ast.If)]
+    for outer, above in enumerate(enclosing[:3]):
+        yield _move(slip, 1.0 + 0.5 * outer + 0.2 * len(rest), rest, "after", above)
+        if rest[1:]:
+            yield _move(slip, 1.8 + 0.5 * outer, rest[:1], "after", above)
+        if isinstance(rest[0], ast.Assign) and isinstance(above, Loop):
+            yield _move(RESET_TOO_OFTEN, 1.3 + 0.5 * outer, rest[:1], "before", above)
 
 
 def _last_blocks(statement: Node) -> Iterator[Node]:
@@ -181,8 +173,7 @@ def _add(slip: Slip, cost: float, node: Node, code: str, after: Node, name: str)
             ast.copy_location(part, node)
         return [new, added]
 
-    block = "the block that starts on " * hasattr(after, "body")
-    how = f"After {block}line {after.lineno}, add: {code}"
+    how = f"After {_place_of(after)}, add: {code}"
     return Edit(slip, cost, node, {after: change}, {"name": name}, how)
 
 
@@ -199,18 +190,15 @@ def additions_and_removals(run: Run) -> Iterator[Edit]:
                 yield Edit(NEEDLESS, 1.7, line, {line: lambda _: []}, how=how)
             match line:
                 case ast.Expr(value):
-                    for variable in {n.id for n in ast.walk(value) if isinstance(n, ast.Name)} & {
-                        *scope
-                    }:
+                    for variable in sorted(names_in(value) & {*scope}):
                         kept = ast.Assign([ast.Name(variable, ast.Store())], value)
-                        yield Edit(DISCARDED, 1.0, line, {line: lambda _, kept=kept: kept})
-                case ast.Assign([ast.Name() as target], value) | ast.AugAssign(target, _, value):
-                    if axes(run.value(value)) and isinstance(target, ast.Name):
+                        yield replacing(DISCARDED, 1.0, line, kept)
+                case ast.Assign([ast.Name() as target]) | ast.AugAssign(ast.Name() as target):
+                    if axes(run.value(line.value)):
                         yield _add(FIRST_ROW, 3.0, line, f"{name}[0] = 0", line, name)
-                    for other in (v for v in scope if v != name and isinstance(target, ast.Name)):
-                        new = altered(target, id=other)
+                    for other in (variable for variable in scope if variable != name):
                         cost = 1.4 if name in run.unused else 3.2
-                        yield Edit(WRONG_TARGET, cost, target, {target: lambda _, new=new: new})
+                        yield replacing(WRONG_TARGET, cost, target, altered(target, id=other))
                 case ast.If() if any(isinstance(a, Loop) for a in run.program.ancestors(line)):
                     yield _add(NO_BREAK, 2.4, line, "break", line.body[-1], "")
                     for counting, resetting in permutations([line.body, line.orelse]):
