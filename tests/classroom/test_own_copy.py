@@ -11,7 +11,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from tests.classroom import small_lesson
 from tests.classroom.derived import filled_edition
-from ufldl.classroom import saved_work
+from ufldl.classroom import own_copy, saved_work
 from ufldl.classroom.editions.exercise_edition import exercise_edition
 from ufldl.classroom.editions.lesson import read_notebook
 from ufldl.classroom.own_copy import Outcome, renew
@@ -38,6 +38,12 @@ def untouched(tmp_path_factory):
 @pytest.fixture
 def exercises(untouched, tmp_path):
     return shutil.copytree(untouched, tmp_path / "my-course") / "exercises"
+
+
+@pytest.fixture
+def short_course(untouched, monkeypatch):
+    """`ufldl init` makes every edition afresh, so it is repeated on two lessons only."""
+    monkeypatch.setattr(own_copy, "all_lessons", lambda: [*map(find_lesson, (START, LOGISTIC))])
 
 
 def answer(folder, lesson, *extra_cells, **answers):
@@ -146,7 +152,7 @@ def test_a_notebook_that_was_only_run_is_renewed_and_an_edited_one_is_not(tmp_pa
         assert renew(path, edition()) is Outcome.OUTDATED and path.read_text() == edited
 
 
-@pytest.mark.slow
+@pytest.mark.usefixtures("short_course")
 def test_an_update_keeps_answers_helpers_unfinished_work_and_the_whole_former_copy(exercises):
     helper, note = new_code_cell("from numpy import mean\nONE = 1"), new_markdown_cell("My note")
     own = {"accuracy": "def accuracy(p, y):\n    return ONE * mean(p == y)"}
@@ -162,7 +168,7 @@ def test_an_update_keeps_answers_helpers_unfinished_work_and_the_whole_former_co
     assert "Copied 0" in ufldl("init", exercises.parent, "--update").stdout
 
 
-@pytest.mark.slow
+@pytest.mark.usefixtures("short_course")
 def test_work_in_another_copy_is_brought_in_once_and_never_over_other_work(exercises, tmp_path):
     old = answer(exercises, START, accuracy=ACCURACY)
     new = tmp_path / "new"

@@ -110,6 +110,7 @@ def test_untouched_it_says_your_turn_and_filled_in_it_runs_to_the_end(
     own = f"assert all(globals()[name].__module__ == '__main__' for name in {names})"
     filled.cells.append(code(own))
     client = NotebookClient(blank, timeout=600, resources={"metadata": {"path": finished_course}})
+    client.shutdown_kernel = "immediate"  # a polite end takes a second
 
     # As a learner would, in one kernel: run until it stops, fill in the blanks, and go on.
     with client.setup_kernel():

@@ -79,14 +79,15 @@ def answered(instructor, own_range="x.max() - x.min()", power=None):
     return copy.answer("own_range", f"def own_range(x):\n    return {own_range}")
 
 
-def as_a_student(copy, folder):
-    """What the checkpoints say, in a Python that has only the handout."""
-    cells = ["".join(cell["source"]) for cell in copy.cells if cell["cell_type"] == "code"]
+def as_a_student(folder, right, wrong):
+    """What the checkpoints say of each copy, in a Python that has only the handout."""
+    cells = [*right.cells, code("print('NEXT COPY')"), *wrong.cells]
+    sources = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
     script = folder / "student.py"
-    script.write_text("\n".join(cells), encoding="utf-8")
+    script.write_text("\n".join(sources), encoding="utf-8")
     run = subprocess.run([sys.executable, "-B", script], cwd=folder, capture_output=True, text=True)
     script.unlink()
-    return run.stdout
+    return run.stdout.split("NEXT COPY")
 
 
 def test_the_handout_holds_no_solution_and_its_checkpoints_still_diagnose(ranges):
@@ -96,10 +97,9 @@ def test_the_handout_holds_no_solution_and_its_checkpoints_still_diagnose(ranges
         leak in "".join(files.values()) for leak in ("amin", "own_range(f(x))", "axis=0")
     )
     assert "return own_range(x)" in files["ranges.ipynb"]  # the code to debug
-    assert as_a_student(answered(ranges), ranges.release).count(": correct.") == 3
-    assert "x.max() + x.min()" in as_a_student(
-        answered(ranges, "x.max() + x.min()"), ranges.release
-    )
+    mistaken = answered(ranges, "x.max() + x.min()")
+    right, wrong = as_a_student(ranges.release, answered(ranges), mistaken)
+    assert right.count(": correct.") == 3 and "x.max() + x.min()" in wrong
 
 
 def test_marks_follow_this_years_form_and_charge_a_failure_once(ranges):
@@ -188,8 +188,8 @@ def test_the_seed_picks_the_form_of_one_of_our_derive_exercises(instructor):
         return Copy(handout, solved=False).answer("softened_cost", solved(task).filled)
 
     this_year, lessons_own = copy(lambda e: varied(e, seed)), copy(lambda e: e)
-    assert "correct" in as_a_student(this_year, instructor.folder)
-    assert "softened_cost: correct" not in as_a_student(lessons_own, instructor.folder)
+    right, wrong = as_a_student(instructor.folder, this_year, lessons_own)
+    assert "correct" in right and "softened_cost: correct" not in wrong
     files = {"new.ipynb": this_year.bytes(), "old.ipynb": lessons_own.bytes()}
     instructor.run("grade", instructor.hand_in(files))
     assert [row["total"] == "0" for row in instructor.marks("derive").values()] == [False, True]
