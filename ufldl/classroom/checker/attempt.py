@@ -22,6 +22,8 @@ from ufldl.classroom.checker.results import agree
 from ufldl.classroom.checker.watching import count_lines, recording_calls, was_called
 from ufldl.classroom.exercise import Call, Function
 
+LOOP = "a loop over the examples"
+
 
 @dataclass(frozen=True)
 class Questions:
@@ -56,11 +58,8 @@ def observe(function: Function, questions: Questions) -> dict[str, Any]:
     """All that `verdict` needs, as plain data, so that another process can decide the mark."""
     outcomes = [attempt(function, call, questions) for call in questions.calls]
     plain = "result", "raised", "changed", "borrowed"
-    return {
-        "outcomes": [{name: getattr(outcome, name) for name in plain} for outcome in outcomes],
-        "loops": loops_over_examples(function, questions),
-        "shortcut": shortcut_to_the_gradient(function, questions),
-    }
+    reduced = [{name: getattr(outcome, name) for name in plain} for outcome in outcomes]
+    return {"outcomes": reduced, "method": barred_method(function, questions)}
 
 
 def attempt(
@@ -88,29 +87,28 @@ def attempt(
     )
 
 
-def loops_over_examples(function: Function, questions: Questions) -> bool:
+def barred_method(function: Function, questions: Questions) -> str:
+    """LOOP, or what stands in for deriving the gradient, if the exercise bars that; else ""."""
+    if questions.derived:
+        calls = [call.to(questions.signature.bind_partial) for call in questions.calls[:4]]
+        with quietly():
+            if shortcut := shortcut_taken(function, calls, questions.derived):
+                return shortcut
+    return LOOP if questions.growing and _loops_over_examples(function, questions.growing) else ""
+
+
+def _loops_over_examples(function: Function, calls: Mapping[int, Call]) -> bool:
     """A loop over the examples runs at least one more line for each example added."""
-    if not questions.growing:
-        return False
 
     def lines(m: int, limit: float) -> int:
         # Printing a whole array is a loop in NumPy, but not one of the learner's.
         with quietly(), np.printoptions(threshold=0, edgeitems=1):
-            return count_lines(partial(deepcopy(questions.growing[m]).to, function), limit)
+            return count_lines(partial(deepcopy(calls[m]).to, function), limit)
 
-    few, many = sorted(questions.growing)
+    few, many = sorted(calls)
     limit = lines(few, math.inf) + 0.9 * (many - few)
     # Twice, because an import or the garbage collector can run many lines once.
     return lines(many, limit) >= limit and lines(many, limit) >= limit
-
-
-def shortcut_to_the_gradient(function: Function, questions: Questions) -> str:
-    """How the function avoids deriving a gradient that it should derive, or "" if it does not."""
-    if not questions.derived:
-        return ""
-    calls = [call.to(questions.signature.bind_partial) for call in questions.calls[:4]]
-    with quietly():
-        return shortcut_taken(function, calls, questions.derived)
 
 
 @contextmanager

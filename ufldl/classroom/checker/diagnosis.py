@@ -6,12 +6,7 @@ from functools import partial
 from itertools import groupby
 from typing import Any
 
-from ufldl.classroom.checker.attempt import (
-    Outcome,
-    attempt,
-    loops_over_examples,
-    shortcut_to_the_gradient,
-)
+from ufldl.classroom.checker.attempt import LOOP, Outcome, attempt, barred_method
 from ufldl.classroom.checker.cases import AnswerKey
 from ufldl.classroom.checker.describing import describe_results, listed, own_frames
 from ufldl.classroom.checker.results import FormError, agree
@@ -44,13 +39,8 @@ class Finding:
 
 def diagnose(function: Function, key: AnswerKey) -> Finding:
     """Run the function on the key's cases, until one kind of case shows a fault."""
-    questions = key.questions
-    return _judge(
-        key,
-        (attempt(function, call, questions, key.solutions) for call in questions.calls),
-        partial(loops_over_examples, function, questions),
-        partial(shortcut_to_the_gradient, function, questions),
-    )
+    outcomes = (attempt(function, case.call, key.questions, key.solutions) for case in key.cases)
+    return _judge(key, outcomes, partial(barred_method, function, key.questions))
 
 
 def verdict(key: AnswerKey, observed: Mapping[str, Any]) -> str | None:
@@ -58,16 +48,10 @@ def verdict(key: AnswerKey, observed: Mapping[str, Any]) -> str | None:
     outcomes = [Outcome(**outcome) for outcome in observed["outcomes"]]
     if len(outcomes) != len(key.cases):
         raise ValueError(f"There are {len(outcomes)} outcomes for {len(key.cases)} cases.")
-    finding = _judge(key, outcomes, lambda: observed["loops"], lambda: observed["shortcut"])
-    return finding.mistake or None
+    return _judge(key, outcomes, lambda: observed["method"]).mistake or None
 
 
-def _judge(
-    key: AnswerKey,
-    outcomes: Iterable[Outcome],
-    loops: Callable[[], bool],
-    shortcut: Callable[[], str],
-) -> Finding:
+def _judge(key: AnswerKey, outcomes: Iterable[Outcome], barred: Callable[[], str]) -> Finding:
     """The ordinary cases, then each awkward kind, and last the way in which the work is done."""
     trials: list[Trial] = []
     outcomes = iter(outcomes)
@@ -76,17 +60,17 @@ def _judge(
         trials += batch
         if finding := _misconduct(batch) or _wrong_results(batch):
             return replace(finding, trials=trials)
-    if method := shortcut():
-        seen = f"the values are right, but it gets the gradient by {method}."
-        cause = "That is how to check a gradient. Here, derive its formula and write that as code."
-        return Finding("not-derived", seen, cause, trials)
-    if loops():
+    if (method := barred()) == LOOP:
         seen = "the values are right, but the more examples it gets, the more lines it runs."
         cause = (
             "Replace the loop over examples by operations on whole arrays. Comprehensions, "
             "np.vectorize and np.apply_along_axis are loops too, and so is one in a helper."
         )
         return Finding("not-vectorized", seen, cause, trials)
+    if method:
+        seen = f"the values are right, but it gets the gradient by {method}."
+        cause = "That is how to check a gradient. Here, derive its formula and write that as code."
+        return Finding("not-derived", seen, cause, trials)
     return Finding("", trials=trials)
 
 

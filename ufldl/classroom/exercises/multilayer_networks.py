@@ -25,7 +25,7 @@ from ufldl.classroom.mistakes import (
 )
 from ufldl.classroom.random_inputs import labels, numbers, parameters, widths
 from ufldl.classroom.sealed import sealed
-from ufldl.models.activations import RELU, SIGMOID, TANH, Activation
+from ufldl.models.activations import RELU, SIGMOID, TANH
 from ufldl.models.mlp import backward, forward, mlp_cost, mlp_cost_loop
 from ufldl.models.softmax import cross_entropy, softmax_probabilities
 
@@ -77,12 +77,10 @@ def _followed_by(inputs: Callable[..., tuple[Any, ...]], *arguments: object) -> 
     return lambda rng, m: (*inputs(rng, m), *arguments)
 
 
-def with_activation(**changes: Any) -> Function:
-    """An imitation whose sigmoid has another function or another slope."""
-    changed = replace(SIGMOID, **changes)
-    return lambda f, *args: f(
-        *(a for a in args if not isinstance(a, Activation)), activation=changed
-    )
+def _wrong_slope(slope: Function, cause: str) -> Mistake:
+    """Backpropagation with this function of the activations in place of the sigmoid's slope."""
+    units = replace(SIGMOID, slope=slope)
+    return Mistake("activation-derivative", cause, lambda f, *args: f(*args, activation=units))
 
 
 def sigmoid_twice(a: Array) -> Array:
@@ -90,26 +88,22 @@ def sigmoid_twice(a: Array) -> Array:
 
 
 ACTIVATION_MISTAKES = [
-    Mistake("activation-derivative", cause, with_activation(slope=slope))
-    for cause, slope in [
-        (
-            "The activation's derivative is left out. On its way back through a hidden layer, "
-            "the error is scaled by each unit's slope.",
-            np.ones_like,
-        ),
-        (
-            "The derivative is applied to the activations as if they were inputs, so they go "
-            "through the sigmoid twice. activation.slope takes the output, just as it is.",
-            sigmoid_twice,
-        ),
-        (
-            "The slope is worked out from z, but its formula is in terms of the output a.",
-            lambda a: SIGMOID.slope(np.log(a / (1 - a))),
-        ),
-        ("The error is multiplied by the activation, not by its derivative.", lambda a: a),
-    ]
+    _wrong_slope(
+        np.ones_like,
+        "The activation's derivative is left out. On its way back through a hidden layer, "
+        "the error is scaled by each unit's slope.",
+    ),
+    _wrong_slope(
+        sigmoid_twice,
+        "The derivative is applied to the activations as if they were inputs, so they go "
+        "through the sigmoid twice. activation.slope takes the output, just as it is.",
+    ),
+    _wrong_slope(
+        lambda a: SIGMOID.slope(np.log(a / (1 - a))),
+        "The slope is worked out from z, but its formula is in terms of the output a.",
+    ),
+    _wrong_slope(lambda a: a, "The error is multiplied by the activation, not by its derivative."),
 ]
-
 
 INTERCEPT_MEAN = "The intercepts' gradient is a mean of errors that already carry their 1/m."
 DIVIDED_AGAIN = Mistake(

@@ -5,7 +5,7 @@ Work is counted in lines run, not in seconds, so a busy machine gives the same m
 
 import sys
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
@@ -110,13 +110,12 @@ class Bench:
             (*ending, len(right)) if ending else (str(trial.outcome.error), held),
         )
 
-    def holds(self, program: Program, parts: Iterable[str], cases: Sequence[Case]) -> bool:
-        """Whether these parts are right in all of these cases, where they are asked for."""
+    def holds(self, program: Program, parts: Collection[str], cases: Sequence[Case]) -> bool:
+        """Whether these parts, or else all parts, are right in each of these cases."""
         for case in cases:
             trial = self.trial(program.runnable(_modest=_modest), case)
-            if (set(parts) & {UNCHANGED, *trial.expected}) - right_parts(trial):
-                return False
-            if trial.outcome.raised or (not parts and (trial.wrong or trial.outcome.changed)):
+            wrong = {*trial.wrong, *trial.outcome.changed}
+            if trial.outcome.raised or (wrong.intersection(parts) if parts else wrong):
                 return False
         return True
 
