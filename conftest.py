@@ -1,5 +1,6 @@
 """Makes plain `pytest` validate the lessons with nbval. See docs/validation.md."""
 
+import gc
 import os
 import re
 from decimal import Decimal
@@ -32,6 +33,12 @@ def pytest_configure(config):
     # The only mirror is no address at all, so no lesson or test can download.
     os.environ["UFLDL_MIRROR"] = "offline"
     os.environ["no_proxy"] = "127.0.0.1,localhost"
+
+
+def pytest_collection_finish():
+    # Otherwise each full garbage collection walks through every module and every collected test.
+    gc.collect()
+    gc.freeze()
 
 
 def pytest_collectstart(collector):
