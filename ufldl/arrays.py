@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Mapping
-from functools import wraps
+from functools import cache, wraps
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -28,14 +28,20 @@ def checked(check: Callable[..., Any]) -> Callable[[Function], Function]:
 
     def decorate(function: Function) -> Function:
         signature = inspect.signature(function)
+        parameters = signature.parameters
+        defaults = {name: p.default for name, p in parameters.items() if p.default is not p.empty}
+
+        @cache  # binding takes longer than many a formula, so each form of call is tried once
+        def require_fit(count: int, *keywords: str) -> None:
+            signature.bind(*range(count), **dict.fromkeys(keywords))
 
         @wraps(function)
         def checked_function(*args: Any, **kwargs: Any) -> Any:
-            call = signature.bind(*args, **kwargs)
-            call.apply_defaults()
-            ready = check(*(call.arguments[name] for name in names))
-            call.arguments.update(zip(names, ready if len(names) > 1 else [ready], strict=True))
-            return function(**call.arguments)
+            require_fit(len(args), *kwargs)
+            given = defaults | dict(zip(parameters, args, strict=False)) | kwargs
+            ready = check(*[given[name] for name in names])
+            given.update(zip(names, ready if len(names) > 1 else [ready], strict=True))
+            return function(**given)
 
         return cast(Function, checked_function)
 

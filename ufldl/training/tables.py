@@ -67,13 +67,14 @@ class Columns(Saveable):
 
     def require_finite(self, features: Array, largest: float = np.inf) -> None:
         """Name an entry of features that is NaN, or whose size is `largest` or more."""
+        if -largest < features.min() and features.max() < largest:  # quicker than column by column
+            return
         sizes = np.abs([features.min(axis=0), features.max(axis=0)], dtype=float).max(axis=0)
         j = int(np.argmax(sizes))  # NaN counts as the largest
-        if not sizes[j] < largest:
-            i = int(np.argmax(np.abs(features[:, j])))
-            value = "NaN" if np.isnan(sizes[j]) else features[i, j]
-            cure = "Rescale that column." if sizes[j] < np.inf else "Fill it in or drop the row."
-            raise ValueError(f"X holds {value} in row {i}, column {self.features[j]!r}. {cure}")
+        i = int(np.argmax(np.abs(features[:, j])))
+        value = "NaN" if np.isnan(sizes[j]) else features[i, j]
+        cure = "Rescale that column." if sizes[j] < np.inf else "Fill it in or drop the row."
+        raise ValueError(f"X holds {value} in row {i}, column {self.features[j]!r}. {cure}")
 
     def _require_width(self, m: int, n: int) -> None:
         if n != self.count:
