@@ -21,20 +21,18 @@ def mean_and_axes(X: Array, columns: Columns) -> tuple[Array, Array, Array]:
         squares, U = _axes_of_few_rows(X - mean)
         return mean, squares / m, U
 
-    used = mean != 0  # a blank column is an axis already, of variance 0
-    used[~used] = _mean_of(lambda block: np.abs(block.compress(~used, axis=1)).max(axis=0), X) > 0
-    moments = _mean_of(lambda block: _gram(block if used.all() else block.compress(used, 1)), X)
+    moments = _mean_of(_gram, X)
     if not np.isfinite(moments).all():
         columns.require_finite(X, largest=0)
-    Sigma = moments - np.outer(mean[used], mean[used])  # which saves a centred copy of X
+    Sigma = moments - np.outer(mean, mean)  # which saves a centred copy of X
     if (np.diag(Sigma) < np.diag(moments) / 100).any():  # but here would lose too many digits
         shift = X.mean(axis=0, dtype=float).astype(X.dtype)
         mean, variances, U = mean_and_axes(X - shift, columns)
         return shift + mean, variances, U
 
-    variances, U, squares = np.zeros(n), np.eye(n), np.zeros(n)
-    variances[used], U[np.ix_(used, used)] = np.linalg.eigh(Sigma)
-    squares[used] = np.diag(moments)
+    variances, U, squares = np.zeros(n), np.eye(n), np.diag(moments)
+    used = squares > 0  # a blank column is an axis already, of variance 0
+    variances[used], U[np.ix_(used, used)] = np.linalg.eigh(Sigma[np.ix_(used, used)])
     # Where large columns nearly cancel, rounding swamps what is left, so we measure that afresh.
     precision, size = np.finfo(X.dtype).eps, squares @ U**2
     if (doubtful := used & (variances < np.sqrt(precision) * size)).any():
