@@ -1,6 +1,7 @@
 """`fit` against scikit-learn and PyTorch, to the same objective value."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 from sklearn.datasets import load_iris
@@ -20,7 +21,7 @@ def run() -> Iterator[Row]:
     yield compare(
         "softmax.fit, MNIST, decay 1e-4", Problem(digits.X, digits.y, 1e-4), 8, NEWTON, once=True
     )
-    yield bytes_against_floats(digits)
+    yield from bytes_against_floats(digits)
     clothes = data.load("fashion-mnist").train
     problem = Problem(clothes.X, clothes.y, 3e-4)
     yield compare("softmax.fit, Fashion-MNIST, decay 3e-4", problem, 6, NEWTON, once=True)
@@ -53,11 +54,12 @@ def compare(work, problem, target, solvers=SOLVERS, repeats=3, once=False):
 
 def bytes_against_floats(digits):
     pixels = (255 * digits.X).round().astype(np.uint8)
-    contenders = {
-        "ufldl": lambda: softmax.fit(pixels, digits.y),
-        "ufldl on floats": lambda: softmax.fit(digits.X, digits.y),
-    }
-    return Row("softmax.fit, MNIST as bytes, default decay", race(contenders), 1 / 1.4)
+    for name, decay in ("default decay", None), ("decay 1e-4 on the floats' scale", 1e-4):
+        contenders = {
+            "ufldl": partial(softmax.fit, pixels, digits.y, decay and decay * 255**2),
+            "ufldl on floats": partial(softmax.fit, digits.X, digits.y, decay),
+        }
+        yield Row(f"softmax.fit, MNIST as bytes, {name}", race(contenders), 1 / 1.4)
 
 
 def random_problem(m, n, K):

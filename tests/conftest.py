@@ -9,6 +9,7 @@ from threadpoolctl import threadpool_limits
 from ufldl import data
 from ufldl.data.cache import candidates
 from ufldl.data.catalogue import SOURCES, data_home
+from ufldl.optimize.bookkeeping import parallel
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -38,10 +39,11 @@ def isolated_data(tmp_path_factory):
 def two_threads_for_the_threaded_code(request):
     """`make test` gives each process one thread, with which these would test no threads at all."""
     import_module("scipy.linalg")  # which has a BLAS of its own
-    threaded = request.path.parent.name in ("optimize", "training")
-    # These two are not about threads, and on busy cores BLAS's own slow them tenfold.
-    threaded &= request.path.stem not in ("test_verdict", "test_gradient_check")
-    with threadpool_limits(2 if threaded else None):
+    # On busy cores BLAS's own threads slow a test tenfold, so only those about them have them.
+    about_blas = request.path.stem in ("test_minimize", "test_parallel", "test_wrappers")
+    with threadpool_limits(2 if about_blas else None), pytest.MonkeyPatch.context() as patch:
+        if request.path.parent.name in ("models", "optimize", "training") and not about_blas:
+            patch.setattr(parallel, "usual_threads", lambda: 2)
         yield
 
 

@@ -12,12 +12,12 @@ import numpy as np
 from ufldl import minfunc, minimize
 from ufldl.models import autoencoder, layers, logistic, mlp, network, rica, softmax, stacked
 from ufldl.optimize import adam, best_so_far, gradient_descent, sgd
-from ufldl.optimize.bookkeeping.run import Run
+from ufldl.optimize.bookkeeping.run import Record
 
 rng = np.random.default_rng(0)
 X, y = rng.normal(size=(200, 4)), rng.integers(3, size=200)
 problem = softmax.softmax_cost, np.ones((4, 3)) * [1, 2, 3]
-accept = Run.accept
+accept = Record.accept
 
 def wait_for_the_stop_button(run, point):
     accept(run, point)
@@ -26,7 +26,7 @@ def wait_for_the_stop_button(run, point):
         while True:
             time.sleep(0.01)
 
-Run.accept = wait_for_the_stop_button
+Record.accept = wait_for_the_stop_button
 """
 TRAININGS = [
     "minimize(*problem, X, y)",

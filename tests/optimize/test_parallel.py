@@ -31,10 +31,34 @@ def test_each_worker_holds_its_own_blas_to_one_thread(monkeypatch):
     assert mkl.num_threads == 4
 
 
+def test_blocks_within_blocks_do_not_wait_for_each_other():
+    def total(rows):
+        return sum(parallel.map_blocks(lambda inner: rows.start * inner.stop, 3, 1))
+
+    with parallel.same_threads():
+        assert parallel.map_blocks(total, 5, 1) == [0, 6, 12, 18, 24]
+
+
+def test_an_error_leaves_no_work_going_on_in_the_shared_threads():
+    begun, ended = [], []
+
+    def work(rows):
+        begun.append(rows.start)
+        try:
+            return 1 / rows.start + sum(range(100_000))
+        finally:
+            ended.append(rows.start)
+
+    with parallel.same_threads():
+        with pytest.raises(ZeroDivisionError):
+            parallel.map_blocks(work, 200, 1)
+        so_far = sorted(ended)
+    assert sorted(begun) == so_far
+
+
 @pytest.mark.parametrize(("setting", "cores"), [("3", 3), ("5,2", 5), ("", 7), ("0", 7)])
 def test_omp_num_threads_holds_with_a_blas_that_cannot_be_asked(monkeypatch, setting, cores):
     with_libraries(monkeypatch)
     monkeypatch.setenv("OMP_NUM_THREADS", setting)
     monkeypatch.setattr(os, "cpu_count", lambda: 7)
-    with parallel.cores_to_ourselves() as found:
-        assert found == cores
+    assert parallel.usual_threads() == cores

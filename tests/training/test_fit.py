@@ -1,6 +1,8 @@
 import gc
 import itertools
+import traceback
 import tracemalloc
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -8,6 +10,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.linear_model import LogisticRegression
 
+import ufldl
 from ufldl import data
 from ufldl.models import logistic, softmax
 from ufldl.optimize import best_so_far, blocked, minimize, with_weight_decay
@@ -181,6 +184,30 @@ def test_by_default_bytes_are_as_good_and_as_easy_as_fractions(mnist):
     assert (whole.predict(test) == mnist.test.y).mean() >= 0.924
     assert (whole.predict(test) == fractions.predict(mnist.test.X)).mean() > 0.999
     assert whole.result.evaluations <= 1.4 * fractions.result.evaluations
+
+
+@pytest.mark.slow
+def test_a_decay_in_the_units_of_bytes_is_as_easy(mnist):
+    X, y = mnist.train.X[:20_000], mnist.train.y[:20_000]
+    fractions, whole = softmax.fit(X, y, 1e-3), softmax.fit(255 * X, y, 1e-3 * 255**2)
+    assert whole.result.cost == pytest.approx(fractions.result.cost, rel=1e-4)
+    assert whole.result.evaluations <= 1.4 * fractions.result.evaluations
+
+
+@pytest.mark.parametrize("m", [120, 20_000], ids=["one block", "several"])
+def test_five_files_lead_from_fit_to_its_cost(monkeypatch, m):
+    files = set()
+
+    def watched(*arguments):
+        files.update(Path(frame.filename) for frame in traceback.extract_stack())
+        return softmax_cost(*arguments)
+
+    softmax_cost = softmax.softmax_cost
+    monkeypatch.setattr(softmax, "softmax_cost", watched)
+    softmax.fit(*problem(m))
+    ours = {path.name for path in files if Path(ufldl.__file__).parent in path.parents}
+    assert ours <= {"softmax.py", "solver.py", "rounds.py", "line_search.py", "parallel.py"}
+    assert "solver.py" in ours
 
 
 def test_by_default_a_wild_value_does_not_silence_its_column():

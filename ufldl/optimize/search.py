@@ -9,7 +9,7 @@ import scipy
 
 from ufldl.arrays import Array
 from ufldl.optimize.bookkeeping.flat import Point
-from ufldl.optimize.bookkeeping.parallel import blas_threads
+from ufldl.optimize.bookkeeping.parallel import blas_threads, usual_threads
 from ufldl.optimize.bookkeeping.run import Reason, Run, Stop
 from ufldl.optimize.bookkeeping.settings import non_negative, one_of
 from ufldl.optimize.line_search import backtrack
@@ -68,12 +68,14 @@ class Search:
             rate *= 1.2 * fraction
 
     def _follow_scipy(self) -> None:
+        threads = usual_threads()
+
         def cost_and_gradient(x: Array) -> tuple[float, Array]:
-            with blas_threads(usual_threads):
+            with blas_threads(threads):
                 return self._finite_stand_in(self.run.evaluate(x.copy()))
 
         def arrive(x: Array) -> None:
-            with blas_threads(usual_threads):
+            with blas_threads(threads):
                 self._arrive(self.run.evaluate(x.copy()))
 
         name, options = SOLVERS[self.method]
@@ -82,7 +84,7 @@ class Search:
             options["maxcor"] = self.corrections
         solve: Callable[..., Any] = scipy.optimize.minimize
         # Idle BLAS threads spin, so SciPy's would take cores from the objective.
-        with blas_threads(1) as usual_threads, np.errstate(all="ignore"):
+        with blas_threads(1), np.errstate(all="ignore"):
             start = self.run.current.x
             solve(cost_and_gradient, start, jac=True, method=name, callback=arrive, options=options)
 

@@ -131,6 +131,7 @@ def _factor(design: Design, rows: Array, doubts: Array, decay: float) -> tuple[A
     diagonal = np.einsum("ij,ij->j", A, A).astype(float)
     # Where the decay is most of the curvature, the columns' correlations hardly matter.
     matters = diagonal > 0.3 * decay
+    matters[0] = diagonal[0] > 0  # the intercept has no decay
     diagonal[1:] += decay
     diagonal[diagonal == 0] = 1
     whitens = matters.sum() ** 2 * A.itemsize <= FACTOR_BYTES / 2

@@ -1,12 +1,11 @@
 """L-BFGS in variables that make the cost nearly round, which are renewed now and then."""
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from ufldl.arrays import Array
 from ufldl.optimize.bookkeeping.flat import Point
-from ufldl.optimize.bookkeeping.run import Run
 from ufldl.optimize.line_search import backtrack
 from ufldl.optimize.newton import lbfgs_direction
 from ufldl.training.curvature import Curvature
@@ -16,19 +15,23 @@ MARGIN = 3  # on the estimate of how far the cost can still fall
 
 
 def steps_in_rounds(
-    run: Run,
+    evaluate: Callable[[Array], Point],
+    point: Point,
     measure: Callable[[Array], Curvature],
-    finished: Callable[[Array, float], bool],
     round_length: int,
-) -> Generator[Point, None, tuple[Array, float]]:
-    """Descend a convex cost until finished(next move, gap), or a stall. Returns those two.
+) -> Iterator[tuple[Point, Array, float]]:
+    """Each point on the way down a convex cost, its next move and its gap, until a stall.
 
-    The curvature is measured once a round, and each round is twice as long as the last. In a
-    round bowl the cost can still fall by half the squared slope. The gap is that forecast,
-    scaled by the most that it has been seen to fall short.
+    The curvature is measured once a round, and each round is twice as long as the last. The point
+    that ends one round also begins the next. In a round bowl the cost can still fall by half the
+    squared slope. The gap is that forecast, scaled by the most that it has been seen to fall short.
     """
-    point = run.first
-    shortfall, memory = 1.0, max(3, MEMORY_BYTES // (2 * point.x.nbytes))
+    trial, shortfall, memory = point, 1.0, max(3, MEMORY_BYTES // (2 * point.x.nbytes))
+
+    def cost_at(x: Array) -> float:
+        nonlocal trial
+        trial = point if np.array_equal(x, point.x) else evaluate(x)
+        return trial.cost if trial.finite else np.inf
 
     while True:
         curvature = measure(point.x)
@@ -43,17 +46,15 @@ def steps_in_rounds(
             gap = MARGIN * max(shortfall, curvature.flatness) * forecasts[-1][1]
             step = lbfgs_direction(slope, steps, changes)
             move = curvature.move(step)
-            if finished(move, gap if curvature.exact or not gap else max(gap, fall)):
-                return move, gap
+            yield point, move, gap if curvature.exact or not gap else max(gap, fall)
             if taken == round_length:
                 round_length *= 2
                 break
-            if not (rate := backtrack(run.cost_at, *point, move)):
+            if not (rate := backtrack(cost_at, *point, move)):
                 if not taken:  # even with a fresh curvature
-                    return move, gap
+                    return
                 break
-            point, fall = run.latest, point.cost - run.latest.cost
-            yield point
+            point, fall = trial, point.cost - trial.cost
             if curvature.exact:  # Newton's method, which leaves L-BFGS nothing to learn
                 break
             change = curvature.slope(point.gradient) - slope

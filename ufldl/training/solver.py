@@ -1,25 +1,26 @@
 """Training a linear classifier: on a few rows first, then in float32, and in float64 if need be."""
 
 import math
-from collections.abc import Generator
 from dataclasses import dataclass, replace
 from functools import partial
+from inspect import unwrap
 from typing import Any
 
 import numpy as np
 
 from ufldl.arrays import Array
-from ufldl.optimize import Result, with_weight_decay
-from ufldl.optimize.bookkeeping.flat import FlatObjective, Point
+from ufldl.optimize import Result
+from ufldl.optimize.bookkeeping.flat import Point
 from ufldl.optimize.bookkeeping.interrupts import interruptible
-from ufldl.optimize.bookkeeping.parallel import cores_to_ourselves, mean_over_blocks
-from ufldl.optimize.bookkeeping.run import Reason, Run, Stop
-from ufldl.optimize.wrappers import require_decay
+from ufldl.optimize.bookkeeping.parallel import blas_threads, mean_over_blocks, same_threads
+from ufldl.optimize.bookkeeping.run import Reason, Record, Stop
+from ufldl.optimize.wrappers import l2_penalty, require_decay
 from ufldl.training.classifier import Classifier, in_raw_units
 from ufldl.training.curvature import Family, measure_curvature, unsettled
 from ufldl.training.design import Design, Units, row_space, typical_row, typical_spread
 from ufldl.training.labels import encode_labels
 from ufldl.training.rounds import steps_in_rounds
+from ufldl.training.slabs import InSlabs
 from ufldl.training.tables import Columns, read_table
 
 DEFAULT_DECAY = 3e-4  # on columns divided by their typical spread
@@ -56,7 +57,7 @@ def fit_classifier(
         theta = in_raw_units(widen(result.theta), *units)
         return Classifier(theta, classes, replace(result, theta=theta), columns)
 
-    with interruptible(model):
+    with interruptible(model), same_threads(), blas_threads(1):
         if square is None:
             return model(trainer.train(features, units, labels, isinstance(X, np.memmap)))
         as_it_is = Units(np.zeros(len(square)), np.ones(len(square)))
@@ -101,37 +102,37 @@ class _Trainer:
             theta = rehearser.descend(few, y[rows], theta, TOLERANCE, rehearsal=True)[0].theta
             del few
 
-        def cost(theta: Array) -> tuple[float, Array]:
-            theta = theta.astype(design.dtype)
-            return mean_over_blocks(
-                lambda rows: family.cost(theta, design[rows], y[rows]), design.m, design.block_rows
+        formula = unwrap(family.cost)  # its arguments have been checked, once and for all
+        targets = y.astype(design.dtype) if family.binary else y
+        max_iter = min(self.max_iter, REHEARSAL_ITERATIONS) if rehearsal else self.max_iter
+        record = Record(lambda x: x.reshape(theta.shape), max_iter)
+
+        @np.errstate(all="ignore")  # a trial step may overflow, and is then shortened
+        def evaluate(x: Array) -> Point:
+            record.evaluations += 1
+            rounded = x.reshape(theta.shape).astype(design.dtype)
+            cost, gradient = mean_over_blocks(
+                lambda b: formula(rounded, design[b].view(InSlabs), targets[b]),
+                design.m,
+                design.block_rows,
             )
+            penalty, slope = l2_penalty(x.reshape(theta.shape), decay)
+            return Point(x, float(cost + penalty), (gradient + slope).ravel())
 
         # Any example on the wrong side would cost at least log 2 on its own.
         separated = 0 if decay else math.log(2) / 100 / design.m
         too_sure = 1e-3 * (design.dtype == np.float32)  # to tell the probabilities from 1
-        max_iter = min(self.max_iter, REHEARSAL_ITERATIONS) if rehearsal else self.max_iter
-        run = Run(FlatObjective(with_weight_decay(cost, decay), theta, ()), max_iter)
-        arrived = False
 
-        def finished(move: Array, gap: float) -> bool:
-            nonlocal arrived
-            x, cost, _ = run.current
-            arrived = gap <= tolerance * cost and not unsettled(family, design, x, move)
-            return arrived or run.iterations >= max_iter or cost < max(separated, too_sure)
-
-        def steps() -> Generator[Point, None, Stop]:
-            measure = partial(measure_curvature, family, design, y, decay)
-            first_round = 16 if theta.any() else 4  # the curvature changes fastest near zero
-            move, gap = yield from steps_in_rounds(run, measure, finished, first_round)
+        def verdict(move: Array, gap: float, arrived: bool) -> Stop:
+            x, cost, _ = record.current
             reason, why = Reason.STALLED, "No step lowers the cost any further."
-            if run.iterations >= max_iter:
+            if record.iterations >= max_iter:
                 reason, why = Reason.LIMIT, f"Reached the limit of {max_iter:g} iterations."
-            if run.current.cost < separated:
+            if cost < separated:
                 return Stop(Reason.FAULT, f"The classes {NO_MINIMUM}")
-            if run.current.cost < too_sure or gap > TOLERANCE * run.current.cost:
+            if cost < too_sure or gap > TOLERANCE * cost:
                 advice = "Allow more iterations, or make it easier with a larger weight_decay."
-            elif arrived or not unsettled(family, design, run.current.x, move):
+            elif arrived or not unsettled(family, design, x, move):
                 return Stop(reason, "Converged: the cost is within 0.01% of its minimum.", True)
             elif not decay:
                 return Stop(reason, f"Some examples {NO_MINIMUM}")
@@ -139,6 +140,18 @@ class _Trainer:
                 advice = "A few rows lie far from the rest. Are they errors, or codes for missing?"
             return Stop(reason, f"Not known to be at the minimum. {why} {advice}")
 
-        with cores_to_ourselves():
-            stop = run.follow(steps())
-        return run.result(stop), stop.reason
+        measure = partial(measure_curvature, family, design, y, decay)
+        first_round = 16 if theta.any() else 4  # the curvature changes fastest near zero
+        record.begin(evaluate(theta.ravel()))
+        with record.until_stopped():
+            record.accept(record.first)
+            for point, move, gap in steps_in_rounds(evaluate, record.first, measure, first_round):
+                if point is not record.current:
+                    record.best = point
+                    record.accept(point)
+                x, cost, _ = point
+                arrived = gap <= tolerance * cost and not unsettled(family, design, x, move)
+                if arrived or record.iterations >= max_iter or cost < max(separated, too_sure):
+                    break
+            record.stop = verdict(move, gap, arrived)
+        return record.result(record.stop), record.stop.reason

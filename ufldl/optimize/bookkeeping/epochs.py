@@ -11,7 +11,7 @@ from ufldl.arrays import Array, Objective, Theta
 from ufldl.optimize.blocks import as_rows, take_rows
 from ufldl.optimize.bookkeeping.fixed_rate import Algorithm, FixedRateRun
 from ufldl.optimize.bookkeeping.flat import FlatObjective
-from ufldl.optimize.bookkeeping.parallel import split
+from ufldl.optimize.bookkeeping.parallel import same_threads, split
 from ufldl.optimize.bookkeeping.result import Callback, Result
 from ufldl.optimize.bookkeeping.settings import (
     Schedule,
@@ -58,4 +58,8 @@ def in_epochs(
         run.rate = max(run.rate, rate)
         return rate * factor ** ((t - 1) // per_epoch)
 
-    return run.take(partial(algorithm, batches=batches, alpha=alpha), rate=0)
+    # Once Linux's allocator has freed a block this large, it keeps each step's arrays for the next,
+    # instead of giving them back to the system and having them cleared again.
+    np.empty(32_000_000, np.uint8)
+    with same_threads():  # a step may be over in the time that it takes to start one
+        return run.take(partial(algorithm, batches=batches, alpha=alpha), rate=0)

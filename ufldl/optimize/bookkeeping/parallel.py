@@ -1,9 +1,10 @@
 """Work on blocks of rows, on all cores, with answers that do not depend on how many there are."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar, copy_context
 from functools import cache
 from importlib import import_module
@@ -18,7 +19,8 @@ from ufldl.arrays import Theta, as_float, map_arrays
 T = TypeVar("T")
 Item = TypeVar("Item")
 
-_cores: ContextVar[int | None] = ContextVar("cores", default=None)
+_pool: ContextVar[ThreadPoolExecutor | None] = ContextVar("pool", default=None)
+_in_worker = ContextVar("in_worker", default=False)
 
 
 def map_blocks(function: Callable[[slice], T], m: int, rows: int) -> list[T]:
@@ -54,46 +56,53 @@ def split(m: int, rows: int) -> list[slice]:
 
 @contextmanager
 def on_all_cores(function: Callable[[Item], T], items: Sequence[Item]) -> Iterator[Iterator[T]]:
-    """The results of function(item), in order. No thread outlives the `with` block."""
-    if len(items) == 1:
+    """The results of function(item), in order. No work on them outlives the `with` block."""
+    if len(items) == 1 or _in_worker.get():  # which would otherwise wait for itself
         yield map(function, items)
         return
-    with cores_to_ourselves() as cores:
-        context = copy_context()  # carries np.errstate into the threads
-        context.run(_cores.set, 1)  # which must not start crowds of their own
-        # MKL, and OpenBLAS built on OpenMP, keep a separate limit for each thread.
-        pool = ThreadPoolExecutor(cores, initializer=lambda: _blas().limit(limits=1))
+    context = copy_context()  # carries np.errstate into the threads
+    context.run(_in_worker.set, True)
+    futures: deque[Future[T]] = deque()
+
+    def results() -> Iterator[T]:
+        while futures:
+            yield futures[0].result()
+            futures.popleft()
+
+    with same_threads() as pool, blas_threads(1):  # BLAS's idle threads spin, and take the cores
         try:
-            yield pool.map(lambda item: context.copy().run(function, item), items)
+            futures += (pool.submit(context.copy().run, function, item) for item in items)
+            yield results()
         finally:
-            pool.shutdown(cancel_futures=True)
+            wait([future for future in futures if not future.cancel()])
 
 
 @contextmanager
-def cores_to_ourselves() -> Iterator[int]:
-    """Hold BLAS to one thread, since its idle threads spin. Yields the cores that we may use."""
-    with blas_threads(1) as usual_threads:
-        # BLAS has already worked that out, from OMP_NUM_THREADS and the like.
-        cores = _cores.get() or usual_threads
-        token = _cores.set(cores)
-        try:
-            yield cores
-        finally:
-            _cores.reset(token)
+def same_threads() -> Iterator[ThreadPoolExecutor]:
+    """A thread for each core. They start when needed, and last until the outermost `with` ends."""
+    if pool := _pool.get():
+        yield pool
+        return
+    # MKL, and OpenBLAS built on OpenMP, keep a separate limit for each thread.
+    pool = ThreadPoolExecutor(usual_threads(), initializer=lambda: blas_threads(1))
+    token = _pool.set(pool)
+    try:
+        yield pool
+    finally:
+        _pool.reset(token)
+        pool.shutdown(cancel_futures=True)
 
 
-@contextmanager
-def blas_threads(count: int) -> Iterator[int]:
-    """Give BLAS this many threads for a while. Yields the number that it had."""
+def blas_threads(count: int) -> AbstractContextManager[Any]:
+    """Give BLAS this many threads for a while."""
+    return _blas().limit(limits=count)
+
+
+def usual_threads() -> int:
+    """BLAS's own choice, from OMP_NUM_THREADS and the like. Apple's Accelerate cannot be asked."""
     counts = [library.num_threads for library in _blas().lib_controllers]
-    with _blas().limit(limits=count):
-        yield max(counts, default=0) or _threads_asked_for()
-
-
-def _threads_asked_for() -> int:
-    """For a BLAS that cannot be asked, such as Apple's Accelerate."""
     asked = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
-    return (int(asked) if asked.isdecimal() else 0) or os.cpu_count() or 1
+    return max(counts, default=0) or (int(asked) if asked.isdecimal() else 0) or os.cpu_count() or 1
 
 
 @cache

@@ -2,12 +2,13 @@
 
 import math
 import time
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from enum import Enum, auto
 
 import numpy as np
 
-from ufldl.arrays import Array
+from ufldl.arrays import Array, Theta
 from ufldl.optimize.bookkeeping.flat import FlatObjective, Point
 from ufldl.optimize.bookkeeping.interrupts import Interrupted, interruptible
 from ufldl.optimize.bookkeeping.result import Callback, Result, Step
@@ -33,8 +34,80 @@ class Stop(Exception):
         self.reason, self.message, self.converged = reason, message, converged
 
 
-class Run:
-    """One optimisation. A method calls `evaluate` to try a point and `accept` to move there."""
+class Record:
+    """The points that an optimisation has moved to, kept for the callback, the bar and the Result.
+
+    unflatten: turns a point's vector into a theta.
+    """
+
+    def __init__(
+        self,
+        unflatten: Callable[[Array], Theta],
+        max_iter: float,
+        callback: Callback | None = None,
+        progress: bool = True,
+    ) -> None:
+        self.unflatten, self.callback, self.progress = unflatten, callback, progress
+        self.max_iter = non_negative("The limit on iterations", max_iter)
+        self.history: list[float] = []
+        self.seconds: list[float] = []
+        self.started, self.evaluations = time.perf_counter(), 0
+
+    def begin(self, first: Point) -> None:
+        require_finite(first.cost, "The cost")
+        require_finite(first.gradient, "The gradient")
+        self.first = self.current = self.best = first
+        self.bar = progress_bar(self.max_iter, "Training", self.progress)
+
+    @property
+    def iterations(self) -> int:
+        return len(self.history) - 1
+
+    @contextmanager
+    def until_stopped(self) -> Iterator[None]:
+        """The work within this ends by setting `stop`, or by raising one from any depth."""
+        self.stop = Stop(Reason.FAULT, "Ended by an error.")
+        try:
+            yield
+        except Stop as raised:
+            self.stop = raised.with_traceback(None)  # whose frames would keep the data in memory
+        except KeyboardInterrupt:
+            self.current = self.best
+            self.stop = Stop(Reason.CALLER, "Interrupted before the end.")
+            raise Interrupted(self.result(self.stop)) from None
+        finally:
+            cost = f"Cost {self.current.cost:.5g} after {self.iterations} iterations"
+            self.bar.finish(f"{self.stop.message} {cost}")
+
+    def accept(self, point: Point) -> None:
+        """Record the starting point, or the end of an iteration."""
+        self.current = point
+        self.history.append(point.cost)
+        self.seconds.append(time.perf_counter() - self.started)
+        self.bar.set_postfix_str(f"cost {point.cost:.5g}", refresh=False)
+        self.bar.update(min(self.iterations, 1))
+        if self.callback and self.callback(self.step()):
+            raise Stop(Reason.CALLER, "Stopped by the callback.")
+
+    def step(self) -> Step:
+        x, cost, gradient = self.current
+        theta, gradient = self.unflatten(x), self.unflatten(gradient)
+        return Step(self.iterations, theta, cost, gradient, self.evaluations, self.seconds[-1])
+
+    def result(self, stop: Stop) -> Result:
+        return Result(
+            theta=self.unflatten(self.current.x),
+            cost=self.current.cost,
+            converged=stop.converged,
+            message=stop.message,
+            history=np.array(self.history),
+            seconds=np.array(self.seconds),
+            evaluations=self.evaluations,
+        )
+
+
+class Run(Record):
+    """An optimisation of any objective. A method calls `evaluate` to try a point, then `accept`."""
 
     def __init__(
         self,
@@ -44,56 +117,22 @@ class Run:
         callback: Callback | None = None,
         progress: bool = True,
     ) -> None:
-        self.function, self.callback = function, callback
-        self.max_iter = non_negative("The limit on iterations", max_iter)
+        super().__init__(function.unflatten, max_iter, callback, progress)
         max_evals = math.inf if max_evals is None else max_evals
         self.max_evals = non_negative("The limit on evaluations", max_evals)
-        self.history: list[float] = []
-        self.seconds: list[float] = []
-        self.started = time.perf_counter()
-        with interruptible():
-            self.first = self.current = self.best = self.latest = function(function.start)
-        self.evaluations = 1
+        self.function, self.evaluations = function, 1
         self.hit_wall = False  # whether any trial was NaN or infinite
-        require_finite(self.first.cost, "The cost")
-        require_finite(self.first.gradient, "The gradient")
-        self.bar = progress_bar(max_iter, "Training", progress)
-
-    @property
-    def iterations(self) -> int:
-        return len(self.history) - 1
+        with interruptible():
+            self.latest = function(function.start)
+        self.begin(self.latest)
 
     def drive(self, method: Callable[[], Stop]) -> Stop:
         """Record the start, and run a method until it returns a Stop or raises one."""
-        stop = Stop(Reason.FAULT, "Ended by an error.")
-        try:
+        with self.until_stopped():
             if not self.history:
                 self.accept(self.first)
-            stop = method()
-        except Stop as raised:
-            stop = raised.with_traceback(None)  # whose frames would keep the data in memory
-        except KeyboardInterrupt:
-            self.current = self.best
-            stop = Stop(Reason.CALLER, "Interrupted before the end.")
-            raise Interrupted(self.result(stop)) from None
-        finally:
-            cost = f"Cost {self.current.cost:.5g} after {self.iterations} iterations"
-            self.bar.finish(f"{stop.message} {cost}")
-        return stop
-
-    def follow(self, points: Generator[Point, None, Stop]) -> Stop:
-        """Move to each point that an algorithm yields, until it returns its reason for stopping."""
-
-        def walk() -> Stop:
-            while True:
-                try:
-                    point = next(points)
-                except StopIteration as end:
-                    return end.value
-                self.require_iterations_left()
-                self.accept(point)
-
-        return self.drive(walk)
+            self.stop = method()
+        return self.stop
 
     def probe(self, x: Array) -> Point:
         """Evaluate a point that is not a candidate for the answer."""
@@ -119,16 +158,6 @@ class Run:
         point = self.evaluate(x)
         return point.cost if point.finite else math.inf
 
-    def accept(self, point: Point) -> None:
-        """Record the starting point, or the end of an iteration."""
-        self.current = point
-        self.history.append(point.cost)
-        self.seconds.append(time.perf_counter() - self.started)
-        self.bar.set_postfix_str(f"cost {point.cost:.5g}", refresh=False)
-        self.bar.update(min(self.iterations, 1))
-        if self.callback and self.callback(self.step()):
-            raise Stop(Reason.CALLER, "Stopped by the callback.")
-
     def require_iterations_left(self) -> None:
         if self.iterations >= self.max_iter:
             raise Stop(
@@ -136,19 +165,3 @@ class Run:
                 f"Reached the limit of {self.max_iter:g} iterations before a minimum. "
                 "Allow more to go further.",
             )
-
-    def step(self) -> Step:
-        x, cost, gradient = self.current
-        theta, gradient = self.function.unflatten(x), self.function.unflatten(gradient)
-        return Step(self.iterations, theta, cost, gradient, self.evaluations, self.seconds[-1])
-
-    def result(self, stop: Stop) -> Result:
-        return Result(
-            theta=self.function.unflatten(self.current.x),
-            cost=self.current.cost,
-            converged=stop.converged,
-            message=stop.message,
-            history=np.array(self.history),
-            seconds=np.array(self.seconds),
-            evaluations=self.evaluations,
-        )
