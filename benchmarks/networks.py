@@ -93,12 +93,12 @@ def cnn_row(mnist) -> Row:
     def train(name):
         trained[name] = trainers[name](start, images, mnist.train.y)
 
-    seconds = race({name: partial(train, name) for name in trainers}, repeats=1, warm_up=False)
+    seconds = race({name: partial(train, name) for name in trainers}, warm_up=False)
     scores = [
         accuracy(cnn.cnn_probabilities(theta, test, 2, SIGMOID).argmax(axis=1), mnist.test.y)
         for theta in trained.values()
     ]
-    note = "one run; test accuracy " + ", ".join(f"{score:.1%}" for score in scores)
+    note = "test accuracy " + ", ".join(f"{score:.1%}" for score in scores)
     return Row("cnn, 3 epochs", seconds, 1.5, note)
 
 
@@ -149,11 +149,11 @@ def lenet_rows(mnist) -> Iterator[Row]:
     def train(name):
         predictors[name] = trainers[name]()
 
-    seconds = race({name: partial(train, name) for name in trainers}, repeats=1, warm_up=False)
+    seconds = race({name: partial(train, name) for name in trainers}, warm_up=False)
     scores = (accuracy(predict(test), mnist.test.y) for predict in predictors.values())
-    note = "one run; test accuracy " + ", ".join(f"{score:.1%}" for score in scores)
+    note = "test accuracy " + ", ".join(f"{score:.1%}" for score in scores)
     yield Row("network.fit, two convolutions, 1 epoch", seconds, 1, note)
-    seconds = race({name: partial(predictors[name], test) for name in trainers}, warm_up=False)
+    seconds = race({name: partial(predictors[name], test) for name in trainers}, repeats=9)
     yield Row("its prediction of 10,000 images", seconds, 1)
 
 

@@ -96,6 +96,8 @@ def test_bytes_do_not_wrap_and_float32_is_kept(function):
         (lambda: convolve_loop(np.ones((2, 1, 5, 5)), np.ones((1, 1, 3, 3))), r"\(m, H, W\)"),
         (lambda: image_gradient(np.ones((2, 1, 3, 3)), np.ones((1, 3, 4, 4))), "must have shapes"),
         (lambda: max_pool_gradient(np.ones((1, 1, 4, 4)), np.ones((1, 1, 1, 1)), 2), "delta must"),
+        (lambda: mean_pool_gradient(np.ones((2, 2)), 2), "delta must"),
+        (lambda: extract_patches(np.ones((2, 1, 5, 5)), 2), r"\(m, H, W\)"),
         (lambda: max_pool(np.ones(4), 2), "maps must have shape"),
         (lambda: filter_gradient(np.ones((1, 5, 5)), np.ones((2, 1, 3, 3))), "cannot be the maps"),
         (lambda: filter_gradient(np.ones((2, 5, 5)), np.ones((2, 1, 3, 2))), "cannot be the maps"),
@@ -127,6 +129,21 @@ def test_working_in_blocks_changes_no_value(monkeypatch, stride):
         np.testing.assert_allclose(in_parts, expected, atol=1e-11, strict=True)
 
 
+@pytest.mark.parametrize("stride", [1, 2])
+def test_multiplying_in_slabs_changes_no_value(monkeypatch, stride):
+    rng = np.random.default_rng(0)
+    images, filters = rng.normal(size=(70, 5, 7, 23)), rng.normal(size=(24, 5, 5, 5))
+
+    def all_three(in_slabs):
+        monkeypatch.setattr(patch_blocks, "small_products_are_in_place", lambda: in_slabs)
+        maps = convolve(images, filters, stride)
+        return maps, filter_gradient(images, maps, stride), image_gradient(filters, maps, stride)
+
+    for in_parts, expected in zip(all_three(True), all_three(False), strict=True):
+        assert type(in_parts) is np.ndarray
+        np.testing.assert_allclose(in_parts, expected, atol=1e-9, strict=True)
+
+
 def test_the_patches_of_many_images_are_never_all_held(monkeypatch):
     monkeypatch.setattr(patch_blocks, "PATCH_BYTES", 1_000_000)
     images, filters = np.zeros((2000, 28, 28), np.float32), np.zeros((1, 9, 9), np.float32)
@@ -134,4 +151,4 @@ def test_the_patches_of_many_images_are_never_all_held(monkeypatch):
     filter_gradient(images, convolve(images, filters))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 2000 * 400 * 81 * 4 / 4
+    assert peak < 2000 * 28 * 20 * 9 * 4 / 4  # a quarter of all the strips

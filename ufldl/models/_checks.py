@@ -27,7 +27,8 @@ TRANSPOSE = " If the examples are columns, pass the transpose, X.T."
 
 def _one_float_type(*arrays: Array) -> list[Array]:
     floats = [as_float(array) for array in arrays]
-    return [array.astype(np.result_type(*floats), copy=False) for array in floats]
+    same = len({array.dtype for array in floats}) == 1
+    return floats if same else [array.astype(float, copy=False) for array in floats]
 
 
 # Linear models
@@ -58,7 +59,8 @@ def scored_labels(scores: Array, y: Array) -> tuple[Array, Array]:
         raise ValueError(
             f"scores must have shape (m, K) and y shape (m,), not {scores.shape} and {np.shape(y)}."
         )
-    return scores, labels_below(scores.shape[1], one_per_example(y, scores))
+    # Class by class in memory, so that NumPy's innermost loop runs over the many examples.
+    return np.asfortranarray(scores), labels_below(scores.shape[1], one_per_example(y, scores))
 
 
 def paired(predicted: Array, y: Array) -> tuple[Array, Array]:
@@ -226,6 +228,10 @@ def images_and_maps(images: Array, delta: Array, stride: int) -> tuple[Any, ...]
     return images, delta, stride
 
 
+def one_channel_patches(images: Array, k: int) -> tuple[Array, int]:
+    return images_and_size(_one_channel(images), k, 1)[:2]
+
+
 def one_channel_filters(images: Array, filters: Array) -> tuple[Array, ...]:
     return images_and_filters(_one_channel(images), filters, 1)[:2]
 
@@ -247,6 +253,12 @@ def filters_and_maps(filters: Array, delta: Array) -> list[Array]:
             f"but have {np.shape(filters)} and {np.shape(delta)}."
         )
     return _one_float_type(filters, delta)
+
+
+def four_axes(delta: Array) -> Array:
+    if np.ndim(delta) != 4:
+        raise ValueError(f"delta must have shape (m, F, R / p, C / p), not {np.shape(delta)}.")
+    return as_float(delta)
 
 
 def pooled_maps(maps: Array, delta: Array, p: int) -> tuple[Any, ...]:

@@ -10,13 +10,19 @@ from ufldl.arrays import Array, Parameters
 from ufldl.models import mlp
 from ufldl.models._checks import checked, convolutional_classifier, convolutional_layers, tiled_maps
 from ufldl.models.activations import SIGMOID, Activation
-from ufldl.models.convolution import convolve, filter_gradient, mean_pool, mean_pool_gradient
+from ufldl.models.convolution import (
+    convolve,
+    filter_gradient,
+    flatten,
+    mean_pool,
+    mean_pool_gradient,
+)
 from ufldl.models.softmax import cross_entropy, softmax_probabilities
 from ufldl.optimize import in_blocks
 from ufldl.training.patch_blocks import averaged, blockwise
 
 BLOCK_ROWS = 64
-"""Images to work on at a time. A digit's patches take 40 times the room of its pixels."""
+"""Images to work on at a time, so that their maps stay in the cache."""
 
 
 @checked(tiled_maps)
@@ -49,9 +55,10 @@ def cnn_forward(
     activation: the one that theta is trained with.
     An example's features are its mean-pooled maps, flattened in NumPy's usual order.
     """
-    Z = convolve(images, theta["W1"]) + theta["b1"][:, None, None]  # (m, F, R, C)
+    Z = convolve(images, theta["W1"])  # (m, F, R, C)
+    Z += theta["b1"][:, None, None]
     A = activation.function(Z)
-    features = mean_pool(A, p).reshape(len(A), -1)  # flattened: (m, n)
+    features = flatten(mean_pool(A, p))  # (m, n)
     return A, features, features @ theta["W2"] + theta["b2"]
 
 

@@ -14,18 +14,19 @@ import math
 from functools import reduce
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
+from numpy.lib.stride_tricks import as_strided, sliding_window_view
 
 from ufldl.arrays import Array
 from ufldl.models._checks import (
     checked,
     filters_and_maps,
+    four_axes,
     images_and_filters,
     images_and_maps,
-    images_and_size,
     maps_and_size,
     one_channel_filters,
     one_channel_maps,
+    one_channel_patches,
     pooled_maps,
 )
 from ufldl.training.patch_blocks import blockwise, stacked, stacked_back, summed
@@ -45,35 +46,43 @@ def convolve_loop(images: Array, filters: Array) -> Array:
     return maps
 
 
-def examples_last(images: Array) -> Array:
-    """The same numbers with the first axis moved to the end, and stored in that order.
-
-    images: (m, ...).  The result is (..., m). It is a copy, unless they are so stored already.
-    """
-    return np.ascontiguousarray(images.transpose(*range(1, images.ndim), 0))
-
-
-def examples_first(images: Array) -> Array:
-    """A view with the last axis moved to the front. Nothing moves in memory.
-
-    images: (..., m).  The result is (m, ...).
-    """
-    return images.transpose(-1, *range(images.ndim - 1))
-
-
-@checked(images_and_size)
-def extract_patches(images: Array, k: int, stride: int = 1) -> Array:
+@checked(one_channel_patches)
+def extract_patches(images: Array, k: int) -> Array:
     """Every k by k patch of each image, flattened into a row.
 
     images: (m, H, W).  The result is (m, (H - k + 1) * (W - k + 1), k * k).
     The patches, and the pixels within each, are in reading order: along a row, then down.
-    There is no loop over the images. The exercise leaves out channels and stride (lesson 18).
+    There is no loop over the images.
     """
-    m, (H, W) = len(images), images.shape[-2:]
-    pixels = examples_last(images).reshape(math.prod(images.shape[1:-2]), H, W, m)
-    windows = sliding_window_view(pixels, (k, k), axis=(1, 2))[:, ::stride, ::stride]
-    channels, R, C = windows.shape[:3]  # and then m, k, k
-    return windows.transpose(0, 4, 5, 1, 2, 3).reshape(channels * k * k, R * C, m).T
+    windows = sliding_window_view(images, (k, k), axis=(1, 2))
+    m, R, C, _, _ = windows.shape
+    return windows.reshape(m, R * C, k * k)
+
+
+def patches_by_row(images: Array, k: int, stride: int = 1) -> Array:
+    """The patches as R matrices, one for each row of positions, with a patch in each column.
+
+    images: (m, H, W) or (m, channels, H, W).  k, stride: the patches' size, and how far apart.
+    The result is (R, k * channels * k, C * m). Only strips of 1 by k are copied. A patch is k
+    strips, one below another, so the matrices are overlapping views of the same strips.
+    """
+    m, channels, (H, W) = len(images), math.prod(images.shape[1:-2]), images.shape[-2:]
+    pixels = images.reshape(m, channels, H, W).transpose(2, 1, 3, 0)  # (H, channels, W, m)
+    columns = np.arange(k)[:, None] + np.arange(0, W - k + 1, stride)  # (k, C), of each strip
+    strips = pixels.take(columns, axis=2)  # (H, channels, k, C, m)
+    R, C, (down, _, along, _, across) = (H - k) // stride + 1, columns.shape[1], strips.strides
+    return as_strided(strips, (R, k * channels * k, C * m), (stride * down, along, across))
+
+
+def filters_as_rows(filters: Array) -> Array:
+    """Each of the (F, k, k) or (F, channels, k, k) filters as a row, in the order of a patch."""
+    return filters.swapaxes(1, -2).reshape(len(filters), -1)
+
+
+def maps_by_row(maps: Array) -> Array:
+    """The (m, F, R, C) maps as (R, F, C * m), to match `patches_by_row`."""
+    m, F, R, C = maps.shape
+    return maps.transpose(2, 1, 3, 0).reshape(R, F, C * m)
 
 
 @checked(images_and_filters)
@@ -87,9 +96,8 @@ def convolve(images: Array, filters: Array, stride: int = 1) -> Array:
     """
     m, F, k = len(images), len(filters), filters.shape[-1]
     R, C = ((side - k) // stride + 1 for side in images.shape[-2:])
-    patches = extract_patches(images, k, stride).T  # (k * k, R * C, m)
-    maps = filters.reshape(F, -1) @ patches.reshape(len(patches), R * C * m)
-    return examples_first(maps.reshape(F, R, C, m))
+    maps = filters_as_rows(filters) @ patches_by_row(images, k, stride)  # (R, F, C * m)
+    return maps.reshape(R, F, C, m).transpose(3, 1, 0, 2)
 
 
 @checked(one_channel_maps)
@@ -115,12 +123,11 @@ def filter_gradient(images: Array, delta: Array, stride: int = 1) -> Array:
     images: (m, H, W).  delta: (m, F, H - k + 1, W - k + 1), its gradient with respect to the maps.
     There is no loop over the images. The exercise leaves out channels and stride (lesson 18).
     """
-    m, F, R, C = delta.shape
+    _, F, R, _ = delta.shape
     k = images.shape[-2] - stride * (R - 1)
-    patches = extract_patches(images, k, stride).T  # (k * k, R * C, m)
-    errors = examples_last(delta).reshape(F, R * C * m)
-    gradient = patches.reshape(len(patches), R * C * m) @ errors.T  # (k * k, F)
-    return gradient.T.reshape(F, *images.shape[1:-2], k, k)
+    by_row = patches_by_row(images, k, stride) @ maps_by_row(delta).mT  # (R, k * k, F)
+    gradient = by_row.sum(axis=0).T
+    return gradient.reshape(F, k, *images.shape[1:-2], k).swapaxes(1, -2)
 
 
 @checked(filters_and_maps)
@@ -132,13 +139,16 @@ def image_gradient(filters: Array, delta: Array, stride: int = 1) -> Array:
     The result is (m, channels, H, W), with H = stride * (R - 1) + k, and W likewise.
     There is no loop over the images.
     """
-    (F, channels, k, _), (m, _, R, C) = filters.shape, delta.shape
-    errors = examples_last(delta).reshape(F, R * C * m)
-    patches = (filters.reshape(F, -1).T @ errors).reshape(channels, k, k, R, C, m)  # their gradient
-    gradient = np.zeros((channels, stride * (R - 1) + k, stride * (C - 1) + k, m), delta.dtype)
-    for a, b in np.ndindex(k, k):  # pixel (a, b) of every patch goes back where it came from
-        gradient[:, a : a + stride * R : stride, b : b + stride * C : stride] += patches[:, a, b]
-    return examples_first(gradient)
+    (_, channels, k, _), (m, _, R, C) = filters.shape, delta.shape
+    H, W = stride * (R - 1) + k, stride * (C - 1) + k
+    patches = (filters_as_rows(filters).T @ maps_by_row(delta)).reshape(R, k, channels, k, C, m)
+    strips = np.zeros((H, channels, k, C, m), delta.dtype)
+    for a in range(k):  # row a of every patch goes back to the strip that it came from
+        strips[a : a + stride * R : stride] += patches[:, a]
+    pixels = np.zeros((H, channels, W, m), delta.dtype)
+    for b in range(k):  # and entry b of every strip to its pixel
+        pixels[:, :, b : b + stride * C : stride] += strips[:, :, b]
+    return pixels.transpose(3, 1, 0, 2)
 
 
 @checked(maps_and_size)
@@ -148,7 +158,8 @@ def mean_pool(maps: Array, p: int) -> Array:
     maps: (m, F, R, C), with R and C multiples of p.  The result is (m, F, R / p, C / p).
     There is no loop over the images.
     """
-    return reduce(np.add, (maps[..., a::p, b::p] for a, b in np.ndindex(p, p))) / p**2
+    rows = reduce(np.add, [maps[..., a::p, :] for a in range(p)])  # (m, F, R / p, C)
+    return reduce(np.add, [rows[..., b::p] for b in range(p)]) / p**2
 
 
 @checked(maps_and_size)
@@ -158,30 +169,38 @@ def max_pool(maps: Array, p: int) -> Array:
     maps: (m, F, R, C), with R and C multiples of p.  The result is (m, F, R / p, C / p).
     There is no loop over the images.
     """
-    return reduce(np.maximum, (maps[..., a::p, b::p] for a, b in np.ndindex(p, p)))
+    rows = reduce(np.maximum, [maps[..., a::p, :] for a in range(p)])  # (m, F, R / p, C)
+    return reduce(np.maximum, [rows[..., b::p] for b in range(p)])
 
 
+def flatten(maps: Array) -> Array:
+    """maps.reshape(m, -1): each of the m examples as one row. They stay last in memory."""
+    return np.moveaxis(maps, 0, -1).reshape(math.prod(maps.shape[1:]), len(maps)).T
+
+
+@checked(four_axes)
 def mean_pool_gradient(delta: Array, p: int) -> Array:
     """The (m, F, R, C) gradient of a cost with respect to the maps of mean_pool(maps, p).
 
     delta: (m, F, R / p, C / p), its gradient with respect to the pooled maps.
     There is no loop over the images.
     """
-    return examples_first(examples_last(delta / p**2).repeat(p, axis=-2).repeat(p, axis=-3))
+    share = (delta / p**2).transpose(2, 1, 3, 0)  # (R / p, F, C / p, m), the examples last
+    return share.repeat(p, axis=2).repeat(p, axis=0).transpose(3, 1, 0, 2)
 
 
 @checked(pooled_maps)
-def max_pool_gradient(maps: Array, delta: Array, p: int) -> Array:
+def max_pool_gradient(maps: Array, delta: Array, p: int, pooled: Array | None = None) -> Array:
     """The (m, F, R, C) gradient of a cost with respect to the maps of max_pool(maps, p).
 
     maps: (m, F, R, C).  delta: (m, F, R / p, C / p), its gradient with respect to the pooled maps.
     If a region's largest entries tie, only the first of them in reading order counts as largest.
-    There is no loop over the images.
+    There is no loop over the images. The exercise leaves out `pooled`: the pooled maps, if kept.
     """
-    largest = max_pool(maps, p)
+    largest = max_pool(maps, p) if pooled is None else pooled
     gradient = np.empty_like(maps)
-    for a, b in np.ndindex(p, p):
-        share = delta * (maps[..., a::p, b::p] == largest)
-        gradient[..., a::p, b::p] = share
+    for a, b in (divmod(entry, p) for entry in range(p * p - 1)):
+        gradient[..., a::p, b::p] = share = delta * (maps[..., a::p, b::p] == largest)
         delta = delta - share  # so that nothing is left for a later entry that ties
+    gradient[..., p - 1 :: p, p - 1 :: p] = delta  # if no other entry was the largest, the last is
     return gradient

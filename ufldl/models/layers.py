@@ -18,9 +18,8 @@ from ufldl.models._checks import checked, flat_input, image_input, tiled_maps, w
 from ufldl.models.activations import Activation
 from ufldl.models.convolution import (
     convolve,
-    examples_first,
-    examples_last,
     filter_gradient,
+    flatten,
     image_gradient,
     max_pool,
     max_pool_gradient,
@@ -105,9 +104,8 @@ class Flatten(Layer):
     """Each example as one row: (m, channels, H, W) to (m, channels * H * W)."""
 
     def forward(self, X: Array) -> tuple[Array, Backward]:
-        return X.reshape(len(X), -1), {
-            "X": lambda delta: examples_first(examples_last(delta)).reshape(X.shape)
-        }
+        # On the way back the examples go last in memory again, as in lesson 11.
+        return flatten(X), {"X": lambda delta: np.asfortranarray(delta).reshape(X.shape)}
 
 
 def reframe(X: Array, offset: int, H: int, W: int) -> Array:
@@ -155,10 +153,12 @@ class Convolution(Layer):
     def forward(self, X: Array, W: Array, b: Array) -> tuple[Array, Backward]:
         stride, padding, sides = self.stride, self.padding, X.shape[2:]
         images = covered(X, self.size, stride, padding)
-        return convolve(images, W, stride) + b[:, None, None], {
+        maps = convolve(images, W, stride)
+        maps += b[:, None, None]
+        return maps, {
             "X": lambda delta: reframe(image_gradient(W, delta, stride), -padding, *sides),
             "W": lambda delta: filter_gradient(images, delta, stride),
-            "b": lambda delta: delta.sum(axis=(0, 2, 3)),
+            "b": lambda delta: np.einsum("ifrc->f", delta),  # the sum over all but f
         }
 
 
@@ -179,8 +179,9 @@ class MaxPool(Pool):
     def forward(self, X: Array) -> tuple[Array, Backward]:
         p, sides = self.size, X.shape[2:]
         maps = covered(X, p, stride=p)
-        return max_pool(maps, p), {
-            "X": lambda delta: reframe(max_pool_gradient(maps, delta, p), 0, *sides)
+        pooled = max_pool(maps, p)
+        return pooled, {
+            "X": lambda delta: reframe(max_pool_gradient(maps, delta, p, pooled), 0, *sides)
         }
 
 
@@ -268,12 +269,12 @@ def batch_norm_gradient(X: Array, delta: Array, epsilon: float = EPSILON) -> Arr
 
 def _as_columns(X: Array) -> Array:
     """X with a column for each feature or channel, and a row for each example and position."""
-    return examples_last(X).reshape(X.shape[1], -1).T
+    return np.moveaxis(X, 0, -1).reshape(X.shape[1], -1).T
 
 
 def _from_columns(columns: Array, shape: Shape) -> Array:
     """The array of this shape that _as_columns turned into these columns."""
-    return examples_first(columns.T.reshape(*shape[1:], shape[0]))
+    return np.moveaxis(columns.T.reshape(*shape[1:], shape[0]), -1, 0)
 
 
 @dataclass(frozen=True)

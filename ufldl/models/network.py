@@ -84,7 +84,7 @@ def backpropagate(tape: Sequence[Backward], delta: Array) -> Parameters:
     gradient = {}
     for number in range(len(tape), 0, -1):
         backward = tape[number - 1]
-        for name in backward.keys() - {"X"}:
+        for name in sorted(backward.keys() - {"X"}):
             gradient[f"{name}_{number}"] = backward[name](delta)
         if all(below.keys() == {"X"} for below in tape[: number - 1]):
             break  # no parameters are left, so going on would be wasted work

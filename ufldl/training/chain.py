@@ -1,8 +1,7 @@
 """What `models.network` puts around its formulas: errors that name the layer, and blocks."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
-from itertools import count
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -138,17 +137,11 @@ def block_rows(layers: Layers, theta: Parameters, example: Array) -> int:
 
 
 def in_seeded_blocks(cost: Objective, rows: int, seed: int) -> Objective:
-    """cost(theta, batch, rng) in blocks. Each has its own rng, so their order is harmless."""
-    calls = count()
+    """cost(theta, batch, rng) in blocks. Each place in a batch has its own rng, so runs repeat."""
+    rng_at = cache(lambda start: np.random.default_rng([seed, 1, start]))
 
     def objective(theta: Parameters, batch: Array) -> tuple[float, Parameters]:
-        call = next(calls)
-
-        def of_block(block: slice) -> tuple[float, Parameters]:
-            rng = np.random.default_rng([seed, 1, call, block.start])
-            return cost(theta, batch[block], rng)
-
-        return mean_over_blocks(of_block, len(batch), rows)
+        return mean_over_blocks(lambda b: cost(theta, batch[b], rng_at(b.start)), len(batch), rows)
 
     return objective
 
