@@ -56,7 +56,7 @@ def extract_patches(images: Array, k: int) -> Array:
     """
     windows = sliding_window_view(images, (k, k), axis=(1, 2))
     m, R, C, _, _ = windows.shape
-    return windows.reshape(m, R * C, k * k)
+    return windows.copy().reshape(m, R * C, k * k)
 
 
 def patches_by_row(images: Array, k: int, stride: int = 1) -> Array:
@@ -71,7 +71,8 @@ def patches_by_row(images: Array, k: int, stride: int = 1) -> Array:
     columns = np.arange(k)[:, None] + np.arange(0, W - k + 1, stride)  # (k, C), of each strip
     strips = pixels.take(columns, axis=2)  # (H, channels, k, C, m)
     R, C, (down, _, along, _, across) = (H - k) // stride + 1, columns.shape[1], strips.strides
-    return as_strided(strips, (R, k * channels * k, C * m), (stride * down, along, across))
+    shape = R, k * channels * k, C * m
+    return as_strided(strips, shape, (stride * down, along, across), writeable=False)
 
 
 def filters_as_rows(filters: Array) -> Array:
