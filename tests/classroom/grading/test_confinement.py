@@ -48,6 +48,7 @@ def test_it_computes_and_uses_its_scratch_folder_but_reaches_nothing_else(instru
             "temporary": "tempfile.NamedTemporaryFile().close()",
             "scipy": "import scipy.linalg; scipy.linalg.expm([[1.0, 2], [3, 4]])",
             "thread": "t = threading.Thread(target=int); t.start(); t.join()",
+            "blocks": "import numpy, ufldl; ufldl.optimize.in_blocks(abs, numpy.ones((4, 2)), 1)",
         }
         barred = {
             "read": f"open({str(private)!r}).read()",

@@ -27,6 +27,7 @@ from ufldl.classroom.grading import plain
 from ufldl.classroom.grading.confinement import confine
 from ufldl.classroom.handout import use_form, use_recorded
 from ufldl.classroom.registry import all_exercises, find_exercise
+from ufldl.optimize.bookkeeping.parallel import blas_kernels
 
 MAX_MESSAGE = 4000
 
@@ -92,6 +93,7 @@ def multiply() -> None:
     import scipy.special  # noqa: F401  # as many answers do
 
     all_exercises()
+    blas_kernels()  # `fit` and `blocked` look BLAS up, which a confined process cannot do
     gc.freeze()
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # so that none is left to be waited for
     line = socket.socket(fileno=0)

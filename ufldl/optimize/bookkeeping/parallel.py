@@ -106,6 +106,12 @@ def usual_threads() -> int:
 
 
 @cache
+def blas_kernels() -> set[str]:
+    """The names of the processors that OpenBLAS has chosen its code for."""
+    return {getattr(library, "architecture", "") for library in _blas().lib_controllers}
+
+
+@cache
 def _blas() -> Any:
     import_module("scipy.linalg")  # SciPy may bring a BLAS of its own
     return ThreadpoolController().select(user_api="blas")
