@@ -19,7 +19,7 @@ from ufldl.models.convolution import (
     mean_pool,
     mean_pool_gradient,
 )
-from ufldl.training import patch_blocks
+from ufldl.training import patch_blocks, slabs
 
 small = st.integers(1, 4)
 
@@ -135,7 +135,7 @@ def test_multiplying_in_slabs_changes_no_value(monkeypatch, stride):
     images, filters = rng.normal(size=(70, 5, 7, 23)), rng.normal(size=(24, 5, 5, 5))
 
     def all_three(in_slabs):
-        monkeypatch.setattr(patch_blocks, "small_products_are_in_place", lambda: in_slabs)
+        monkeypatch.setattr(slabs, "blas_kernels", lambda: slabs.IN_PLACE if in_slabs else set())
         maps = convolve(images, filters, stride)
         return maps, filter_gradient(images, maps, stride), image_gradient(filters, maps, stride)
 

@@ -24,6 +24,7 @@ def test_a_product_in_slabs_is_the_product(rows, inner, columns, order, other_or
     B = matrices((inner, columns), other_order, stack == "right")
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(slabs, "SMALL_PRODUCT", 60_000)
+        patch.setattr(slabs, "blas_kernels", lambda: slabs.IN_PLACE)
         product = A.view(InSlabs) @ B if left else A @ B.view(InSlabs)
     assert type(product) is np.ndarray
     np.testing.assert_array_equal(product, A @ B, strict=True)

@@ -11,7 +11,7 @@ from typing import Any, cast
 from ufldl.arrays import Array, Function, Parameters
 from ufldl.optimize import in_blocks
 from ufldl.optimize.bookkeeping.parallel import mean_over_blocks, split
-from ufldl.training.slabs import InSlabs, small_products_are_in_place
+from ufldl.training.slabs import InSlabs
 
 PATCH_BYTES = 32_000_000
 Formula = Callable[..., Any]
@@ -26,18 +26,20 @@ def blockwise(splitter: Formula) -> Callable[[Function], Function]:
 
 def stacked(formula: Formula, images: Array, filters: Array, stride: int) -> Array:
     rows = _rows(images.nbytes * filters.shape[-1], len(images))
-    return _joined(lambda few: formula(few, _quick(filters), stride), images, rows)
+    return _joined(lambda few: formula(few, filters.view(InSlabs), stride), images, rows)
 
 
 def stacked_back(formula: Formula, filters: Array, delta: Array, stride: int) -> Array:
     rows = _rows(delta[:, 0].nbytes * filters[0].size, len(delta))
-    return _joined(lambda few: formula(_quick(filters), few, stride), delta, rows)
+    return _joined(lambda few: formula(filters.view(InSlabs), few, stride), delta, rows)
 
 
 def summed(formula: Formula, images: Array, delta: Array, stride: int) -> Array:
     k = images.shape[-2] - stride * (delta.shape[-2] - 1)
     blocks = split(len(images), _rows(images.nbytes * k, len(images)))
-    return cast(Array, sum(formula(images[rows], _quick(delta[rows]), stride) for rows in blocks))
+    return cast(
+        Array, sum(formula(images[rows], delta[rows].view(InSlabs), stride) for rows in blocks)
+    )
 
 
 def averaged(formula: Formula, theta: Parameters, images: Array, y: Array, **rest: Any) -> Any:
@@ -54,7 +56,3 @@ def _rows(patch_bytes: int, m: int) -> int:
 
 def _joined(function: Formula, X: Array, rows: int) -> Array:
     return function(X) if len(X) <= rows else in_blocks(function, X, rows)
-
-
-def _quick(A: Array) -> Array:
-    return A.view(InSlabs) if small_products_are_in_place() else A  # else slabs are no gain here

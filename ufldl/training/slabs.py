@@ -5,16 +5,16 @@ filters that takes longer than the arithmetic. OpenBLAS for AVX-512 does a small
 and the others at least make the copies within the cache. So we cut a product into small ones.
 """
 
-from functools import cache
 from typing import Any
 
 import numpy as np
-from threadpoolctl import threadpool_info
 
 from ufldl.arrays import Array
+from ufldl.optimize.bookkeeping.parallel import blas_kernels
 
 # OpenBLAS's limits: on the multiplications, and on the answer if both matrices run along the sum.
 SMALL_PRODUCT, SMALL_ANSWER = 1_000_000, 1200
+IN_PLACE = {"SkylakeX", "Cooperlake", "SapphireRapids"}  # its kernels for AVX-512
 
 
 class InSlabs(np.ndarray):
@@ -25,12 +25,6 @@ class InSlabs(np.ndarray):
 
     def __rmatmul__(self, other: Any) -> Array:
         return _product(other, np.asarray(self))
-
-
-@cache
-def small_products_are_in_place() -> bool:
-    kernels = {library.get("architecture") for library in threadpool_info()}
-    return bool(kernels & {"SkylakeX", "Cooperlake", "SapphireRapids"})
 
 
 def _product(A: Array, B: Array) -> Array:
@@ -44,10 +38,12 @@ def _product(A: Array, B: Array) -> Array:
         size = min(SMALL_ANSWER, SMALL_PRODUCT // inner) // columns // 16 * 16
     if not thinnest <= size < longest:  # with thinner slabs, the calls cost more than they save
         return A @ B
+    stack = max(A.shape[:-2], B.shape[:-2])
+    if stack and not IN_PLACE & blas_kernels():  # a stack's matrices fit the cache as they are
+        return A @ B
     if longest not in (rows, columns):
         (slabs, rest), (other_slabs, other_rest) = _cut(A.mT, size), _cut(B, size)
         return ((other_slabs.mT @ slabs).sum(axis=-3) + other_rest.mT @ rest).mT
-    stack = max(A.shape[:-2], B.shape[:-2])
     product = np.empty((*stack, rows, columns), np.result_type(A, B))
     A, B, out = (A, B, product) if longest == rows else (B.mT, A.mT, product.mT)
     (slabs, rest), (out_slabs, out_rest) = _cut(A, size), _cut(out, size)
