@@ -76,11 +76,11 @@ def cnn_cost(
     A, features, scores = cnn_forward(theta, images, p, activation)
     m, F, R, C = A.shape
     cost, delta2 = cross_entropy(scores, y)  # (P - Y) / m
-    delta_pooled = (delta2 @ theta["W2"].T).reshape(m, F, R // p, C // p)
+    delta_pooled = (theta["W2"] @ delta2.T).T.reshape(m, F, R // p, C // p)
     delta1 = mean_pool_gradient(delta_pooled, p) * activation.slope(A)  # (m, F, R, C)
     return cost, {
         "W1": filter_gradient(images, delta1),
-        "b1": delta1.sum(axis=(0, 2, 3)),
+        "b1": np.einsum("ifrc->f", delta1),  # the sum over all but f
         "W2": features.T @ delta2,
         "b2": delta2.sum(axis=0),
     }
