@@ -142,10 +142,10 @@ def image_gradient(filters: Array, delta: Array, stride: int = 1) -> Array:
     """
     (_, channels, k, _), (m, _, R, C) = filters.shape, delta.shape
     H, W = stride * (R - 1) + k, stride * (C - 1) + k
-    patches = (filters_as_rows(filters).T @ maps_by_row(delta)).reshape(R, k, channels, k, C, m)
+    weights = filters_as_rows(filters)  # (F, k * channels * k)
     strips = np.zeros((H, channels, k, C, m), delta.dtype)
-    for a in range(k):  # row a of every patch goes back to the strip that it came from
-        strips[a : a + stride * R : stride] += patches[:, a]
+    for r, errors in enumerate(maps_by_row(delta)):  # a row of patches goes back to its k strips
+        strips[stride * r : stride * r + k] += (weights.T @ errors).reshape(k, channels, k, C, m)
     pixels = np.zeros((H, channels, W, m), delta.dtype)
     for b in range(k):  # and entry b of every strip to its pixel
         pixels[:, :, b : b + stride * C : stride] += strips[:, :, b]
@@ -186,8 +186,11 @@ def mean_pool_gradient(delta: Array, p: int) -> Array:
     delta: (m, F, R / p, C / p), its gradient with respect to the pooled maps.
     There is no loop over the images.
     """
-    share = (delta / p**2).transpose(2, 1, 3, 0)  # (R / p, F, C / p, m), the examples last
-    return share.repeat(p, axis=2).repeat(p, axis=0).transpose(3, 1, 0, 2)
+    (m, F, rows, columns), share = delta.shape, delta / p**2
+    gradient = np.empty((rows * p, F, columns * p, m), share.dtype).transpose(3, 1, 0, 2)
+    for a, b in np.ndindex(p, p):  # each entry of a region has the same share
+        gradient[..., a::p, b::p] = share
+    return gradient
 
 
 @checked(pooled_maps)
