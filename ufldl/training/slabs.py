@@ -2,7 +2,7 @@
 
 BLAS usually begins by copying both matrices into a layout of its own. With only a few classes or
 filters that takes longer than the arithmetic. OpenBLAS for AVX-512 does a small product in place,
-and the others at least make the copies within the cache. So we cut a product into small ones.
+so there we cut a product into small ones. Other kernels copy anyway, and get the product whole.
 """
 
 from typing import Any
@@ -36,15 +36,13 @@ def _product(A: Array, B: Array) -> Array:
     if A.strides[-1] == B.strides[-2] == A.itemsize:  # both run along the sum
         longest, thinnest = rows, 16
         size = min(SMALL_ANSWER, SMALL_PRODUCT // inner) // columns // 16 * 16
-    if not thinnest <= size < longest:  # with thinner slabs, the calls cost more than they save
-        return A @ B
-    stack = max(A.shape[:-2], B.shape[:-2])
-    if stack and not IN_PLACE & blas_kernels():  # a stack's matrices fit the cache as they are
+    # With thinner slabs, the calls cost more than they save.
+    if not (thinnest <= size < longest and IN_PLACE & blas_kernels()):
         return A @ B
     if longest not in (rows, columns):
         (slabs, rest), (other_slabs, other_rest) = _cut(A.mT, size), _cut(B, size)
         return ((other_slabs.mT @ slabs).sum(axis=-3) + other_rest.mT @ rest).mT
-    product = np.empty((*stack, rows, columns), np.result_type(A, B))
+    product = np.empty((*max(A.shape[:-2], B.shape[:-2]), rows, columns), np.result_type(A, B))
     A, B, out = (A, B, product) if longest == rows else (B.mT, A.mT, product.mT)
     (slabs, rest), (out_slabs, out_rest) = _cut(A, size), _cut(out, size)
     np.matmul(slabs, B[..., None, :, :], out=out_slabs)
