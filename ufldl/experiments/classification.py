@@ -6,12 +6,12 @@ import numpy as np
 
 from ufldl import data
 from ufldl.arrays import Array
-from ufldl.data import Dataset, Split
+from ufldl.data import Dataset
 from ufldl.experiments.outcome import Outcome, outcome_of
 from ufldl.models import softmax as softmax_model
 from ufldl.models.logistic import logistic_cost
 from ufldl.models.softmax import softmax_cost
-from ufldl.optimize import Result, blocked, minimize, pin_last_class, with_last_class_pinned
+from ufldl.optimize import blocked, minimize, pin_last_class, with_last_class_pinned
 from ufldl.training.classifier import Classifier, in_raw_units
 
 EPSILON = 0.1  # the tutorial's, added to each pixel's standard deviation
@@ -21,25 +21,25 @@ def logistic(dataset: Dataset) -> Outcome:
     """Class 0 against class 1, with no penalty."""
     train, test = dataset.train.only([0, 1]), dataset.test.only([0, 1])
     dataset = replace(dataset, train=train, test=test, class_names=dataset.class_names[:2])
-    X = data.add_intercept(data.standardize(train.X, train.X, EPSILON))
+    X, units = _standardized(train.X)
     objective = blocked(logistic_cost, check=False)
     tolerance = 1e-5 / len(X)  # the tutorial's, which is on a sum where ours is on a mean
     start = np.zeros_like(X[0])
     result = minimize(objective, start, X, train.y, max_iter=100, gradient_tol=tolerance)
     evidence = np.column_stack([-result.theta, result.theta])  # for each class
-    return _outcome(_on_raw_pixels(result.theta, result, train), dataset, evidence)
+    model = Classifier(in_raw_units(result.theta, *units), np.unique(train.y), result)
+    return _outcome(model, dataset, evidence)
 
 
 def softmax(dataset: Dataset) -> Outcome:
     """All the classes, with the last one pinned, no penalty and 200 iterations."""
-    train = dataset.train
-    classes, y = np.unique(train.y, return_inverse=True)
-    X = data.add_intercept(data.standardize(train.X, train.X, EPSILON))
+    classes, y = np.unique(dataset.train.y, return_inverse=True)
+    X, units = _standardized(dataset.train.X)
     objective = with_last_class_pinned(blocked(softmax_cost, check=False))
     result = minimize(objective, np.zeros((X.shape[1], len(classes) - 1)), X, y, max_iter=200)
     theta = pin_last_class(result.theta)
     centred = theta - theta.mean(axis=1, keepdims=True)
-    return _outcome(_on_raw_pixels(theta, result, train), dataset, centred)
+    return _outcome(Classifier(in_raw_units(theta, *units), classes, result), dataset, centred)
 
 
 def softmax_decay(dataset: Dataset) -> Outcome:
@@ -48,10 +48,10 @@ def softmax_decay(dataset: Dataset) -> Outcome:
     return _outcome(model, dataset, model.theta)
 
 
-def _on_raw_pixels(theta: Array, result: Result, train: Split) -> Classifier:
-    """The classifier that does the standardising itself, by folding it into theta."""
-    mean, std = train.X.mean(axis=0, dtype=float), train.X.std(axis=0, dtype=float, ddof=1)
-    return Classifier(in_raw_units(theta, mean, std + EPSILON), np.unique(train.y), result)
+def _standardized(X: Array) -> tuple[Array, tuple[Array, Array]]:
+    """X as the tutorial prepares it, and the mean and spread for a saved model to fold in."""
+    mean, spread = X.mean(axis=0, dtype=float), X.std(axis=0, dtype=float, ddof=1) + EPSILON
+    return data.add_intercept((X - mean.astype(X.dtype)) / spread.astype(X.dtype)), (mean, spread)
 
 
 def _outcome(model: Classifier, dataset: Dataset, theta: Array) -> Outcome:
