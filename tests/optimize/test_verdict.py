@@ -16,8 +16,9 @@ from ufldl.optimize import with_weight_decay
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")  # the judge's trials overflow
 
-# Where a run may end short of a minimum, and must then say so.
-HARD = {("biggs", 1), ("meyer", 10), ("osborne_1", 10), ("osborne_2", 10)}
+# Where a run may end short of a minimum, and must then say so. Both starts of biggs are symmetric,
+# so they lead to a saddle unless the processor's rounding happens to break the symmetry.
+HARD = {("biggs", 1), ("biggs", 10), ("meyer", 10), ("osborne_1", 10), ("osborne_2", 10)}
 
 
 def lowest_from(x, problem):
