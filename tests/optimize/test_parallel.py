@@ -2,7 +2,7 @@ import os
 import threading
 
 import pytest
-from threadpoolctl import ThreadpoolController
+from threadpoolctl import ThreadpoolController, threadpool_limits
 
 from ufldl.optimize import parallel
 
@@ -54,6 +54,43 @@ def test_an_error_leaves_no_work_going_on_in_the_shared_threads():
             parallel.map_blocks(work, 200, 1)
         so_far = sorted(ended)
     assert sorted(begun) == so_far
+
+
+def test_the_earliest_error_is_raised_even_if_a_later_one_comes_sooner(monkeypatch):
+    with_libraries(monkeypatch, LikeMKL())
+    later_has_failed = threading.Event()
+
+    def work(rows):
+        if rows.start == 1:
+            assert later_has_failed.wait(30)
+            raise IndexError("block 1")
+        if rows.start == 5:
+            later_has_failed.set()
+            raise ValueError("block 5")
+
+    with pytest.raises(IndexError, match="block 1"):
+        parallel.map_blocks(work, 8, 1)
+
+
+def test_every_core_takes_a_block_and_the_caller_takes_the_first(monkeypatch):
+    with_libraries(monkeypatch, mkl := LikeMKL())
+    together = threading.Barrier(4, timeout=30)
+
+    def work(rows):
+        together.wait()
+        return threading.get_ident(), mkl.num_threads
+
+    threads, limits = zip(*parallel.map_blocks(work, 4, 1), strict=True)
+    assert threads[0] == threading.get_ident() and len(set(threads)) == 4
+    assert limits == (1, 1, 1, 1)
+
+
+def test_blas_gets_its_threads_back_however_short_the_work():
+    parallel.usual_threads()  # which loads every BLAS
+    with threadpool_limits(2):
+        for _ in range(200):
+            parallel.map_blocks(bool, 2, 1)
+        assert parallel.usual_threads() == 2
 
 
 @pytest.mark.parametrize(("setting", "cores"), [("3", 3), ("5,2", 5), ("", 7), ("0", 7)])

@@ -5,10 +5,11 @@ import sys
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from contextvars import ContextVar, copy_context
 from functools import cache
 from itertools import pairwise
+from threading import Event
 from typing import Any, TypeVar
 
 import numpy as np
@@ -18,8 +19,8 @@ from ufldl.arrays import Theta, as_float, map_arrays
 T = TypeVar("T")
 Item = TypeVar("Item")
 
-_pool: ContextVar[ThreadPoolExecutor | None] = ContextVar("pool", default=None)
-_in_worker = ContextVar("in_worker", default=False)
+_pool: ContextVar[tuple[ThreadPoolExecutor, int] | None] = ContextVar("pool", default=None)
+_within_block = ContextVar("within_block", default=False)  # where no core is free
 
 
 def map_blocks(function: Callable[[slice], T], m: int, rows: int) -> list[T]:
@@ -55,38 +56,68 @@ def split(m: int, rows: int) -> list[slice]:
 
 @contextmanager
 def on_all_cores(function: Callable[[Item], T], items: Sequence[Item]) -> Iterator[Iterator[T]]:
-    """The results of function(item), in order. No work on them outlives the `with` block."""
-    if len(items) == 1 or _blas() is None or _in_worker.get():  # a worker would wait for itself
+    """The results of function(item), in order. No work on them outlives the `with` block.
+
+    Waking a thread is slow, so the caller's own thread takes the first item, and takes more
+    whenever it would have to wait for a result.
+    """
+    if len(items) == 1 or _blas() is None or _within_block.get():
         yield map(function, items)
         return
     context = copy_context()  # carries np.errstate into the threads
-    context.run(_in_worker.set, True)
-    futures: deque[Future[T]] = deque()
+    context.run(_within_block.set, True)
+    context.run(np.setbufsize, 1024)  # NumPy copies any run of numbers that is shorter than this
+    futures: deque[Future[T]] = deque(Future() for _ in items)
+    waiting = deque(zip(futures, items, strict=True))
+    helpers: list[Future[None]] = []
+    all_started = Event()  # until then, a Ctrl-C could make us lose track of a helper
+
+    def work(future: Future[T], item: Item) -> None:
+        try:
+            future.set_result(context.copy().run(function, item))
+        except BaseException as error:  # raised in its turn, so the first error is always the same
+            future.set_exception(error)
+
+    def work_while(wanted: Callable[[], bool]) -> None:
+        with suppress(IndexError):  # no item is left
+            while wanted():
+                work(*waiting.popleft())
+
+    def help_out() -> None:
+        all_started.wait()
+        if waiting:
+            blas_threads(1)  # MKL, and OpenBLAS built on OpenMP, keep a limit for each thread
+            work_while(lambda: True)
 
     def results() -> Iterator[T]:
         while futures:
-            yield futures[0].result()
-            futures.popleft()
+            work_while(lambda: not futures[0].done())
+            yield futures.popleft().result()
 
-    with same_threads() as pool, blas_threads(1):  # BLAS's idle threads spin, and take the cores
+    with same_threads() as (pool, threads), blas_threads(1):  # BLAS's idle threads would spin
         try:
-            futures += (pool.submit(context.copy().run, function, item) for item in items)
+            first = waiting.popleft()
+            helpers += (pool.submit(help_out) for _ in range(min(threads - 1, len(waiting))))
+            all_started.set()
+            work(*first)
             yield results()
         finally:
-            wait([future for future in futures if not future.cancel()])
+            waiting.clear()
+            all_started.set()
+            wait([helper for helper in helpers if not helper.cancel()])
 
 
 @contextmanager
-def same_threads() -> Iterator[ThreadPoolExecutor]:
-    """A thread for each core. They start when needed, and last until the outermost `with` ends."""
-    if pool := _pool.get():
-        yield pool
+def same_threads() -> Iterator[tuple[ThreadPoolExecutor, int]]:
+    """A pool, and the cores to use. Its threads last until the outermost `with` ends."""
+    if shared := _pool.get():
+        yield shared
         return
-    # MKL, and OpenBLAS built on OpenMP, keep a separate limit for each thread.
-    pool = ThreadPoolExecutor(usual_threads(), initializer=lambda: blas_threads(1))
-    token = _pool.set(pool)
+    threads = usual_threads()
+    pool = ThreadPoolExecutor(max(threads - 1, 1))
+    token = _pool.set((pool, threads))
     try:
-        yield pool
+        yield pool, threads
     finally:
         _pool.reset(token)
         pool.shutdown(cancel_futures=True)
