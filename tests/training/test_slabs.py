@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from ufldl.training import slabs
-from ufldl.training.slabs import InSlabs
+from ufldl.training.slabs import InSlabs, PatchesInSlabs
 
 
 @pytest.mark.parametrize("m", [1, 64, 65, 192, 333])
@@ -19,3 +19,30 @@ def test_a_product_in_slabs_is_the_product(monkeypatch, m, n, classes, order):
     theta, delta = np.asarray(theta, order=order), np.asarray(delta, order=order)
     np.testing.assert_array_equal(X.view(InSlabs) @ theta, X @ theta, strict=True)
     np.testing.assert_array_equal(X.view(InSlabs).T @ delta, X.T @ delta, strict=True)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_product_of_patches_in_slabs_is_the_product(monkeypatch, seed):
+    rng = np.random.default_rng(seed)
+    R, F, n, columns = rng.integers([1, 1, 13, 33], [4, 6, 60, 200])
+    patches, filters, delta = (
+        rng.integers(-9, 10, shape).astype(rng.choice([np.float32, np.float64]))
+        for shape in [(R, n, columns), (F, n), (R, F, columns)]
+    )
+    monkeypatch.setattr(slabs, "SMALL_PRODUCT", F * n * columns - 1)
+    monkeypatch.setattr(slabs, "blas_kernels", lambda: slabs.IN_PLACE)
+    sizes, multiply = [], slabs._multiply_by_rows
+    monkeypatch.setattr(slabs, "_multiply_by_rows", lambda *a: sizes.append(a[-1]) or multiply(*a))
+    view = patches.view(PatchesInSlabs)
+    np.testing.assert_array_equal(filters @ view, filters @ patches, strict=True)
+    np.testing.assert_array_equal(view @ delta.mT, patches @ delta.mT, strict=True)
+    assert sizes == [slabs.PATCH_COLUMNS, slabs.PATCH_ROWS]
+
+
+def test_patches_in_slabs_multiply_vectors_and_lists_as_any_array_does():
+    patches = np.arange(24.0).reshape(2, 3, 4)
+    view = patches.view(PatchesInSlabs)
+    np.testing.assert_array_equal(view @ np.ones(4), patches.sum(axis=2))
+    np.testing.assert_array_equal([[1, 1, 1]] @ view, patches.sum(axis=1, keepdims=True))
+    np.testing.assert_array_equal(view[0] @ [[1], [0], [0], [0]], patches[0, :, :1])
+    assert view[0, 0] @ view[0, 1] == patches[0, 0] @ patches[0, 1]

@@ -11,6 +11,7 @@ from numpy.lib.stride_tricks import as_strided
 from numpy.typing import DTypeLike
 
 from ufldl.arrays import Array, Shape
+from ufldl.training.slabs import PatchesInSlabs
 
 
 def patches_by_row(images: Array, k: int, stride: int = 1) -> Array:
@@ -26,7 +27,8 @@ def patches_by_row(images: Array, k: int, stride: int = 1) -> Array:
     strips = pixels.take(columns, axis=2)  # (H, channels, k, C, m)
     R, C, (down, _, along, _, across) = (H - k) // stride + 1, columns.shape[1], strips.strides
     shape = R, k * channels * k, C * m
-    return as_strided(strips, shape, (stride * down, along, across), writeable=False)
+    patches = as_strided(strips, shape, (stride * down, along, across), writeable=False)
+    return patches.view(PatchesInSlabs)  # the same numbers, but quicker to multiply
 
 
 def filters_as_rows(filters: Array) -> Array:

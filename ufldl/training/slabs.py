@@ -1,9 +1,11 @@
-"""Makes the two matrix products of `softmax_cost` quicker, without a word of it in the formula.
+"""Makes the products of softmax regression and of convolution quicker, outside their formulas.
 
-BLAS usually begins by copying both matrices into a layout of its own. With only a few classes that
-takes longer than the arithmetic. OpenBLAS for AVX-512 does a small product in place, so there we
-cut X into slabs of a few rows, which saves a third of the time of a fit.
+BLAS usually begins by copying both matrices into a layout of its own. With only a few classes or
+filters, that takes about as long as the arithmetic. OpenBLAS for AVX-512 does a small product in
+place, so there we cut the large matrix into slabs, which saves about a third of the time.
 """
+
+import math
 
 import numpy as np
 
@@ -12,7 +14,8 @@ from ufldl.optimize.parallel import blas_kernels
 
 SMALL_PRODUCT = 1_000_000  # the most multiplications that OpenBLAS does in place
 IN_PLACE = {"SkylakeX", "Cooperlake", "SapphireRapids"}  # its kernels for AVX-512
-THINNEST_SLAB = 64  # with fewer rows, the calls cost more than they save
+THINNEST_SLAB = 64  # of examples: with fewer, the calls cost more than they save
+PATCH_ROWS, PATCH_COLUMNS = 12, 32  # the sizes of slab that suit those kernels best
 
 
 class InSlabs(np.ndarray):
@@ -28,9 +31,50 @@ class InSlabs(np.ndarray):
         size = SMALL_PRODUCT // (n * K) // 16 * 16  # in whole vector registers
         if not THINNEST_SLAB <= size < m:
             return A @ B
+        if not transposed:
+            return _multiply_by_rows(X, B, _empty_product(X, B), size)
         end = m - m % size
-        slabs, rest = X[:end].reshape(-1, size, n), X[end:]
-        if transposed:
-            products = B[:end].reshape(-1, size, K).mT @ slabs
-            return (products.sum(axis=0) + B[end:].T @ rest).T
-        return np.vstack([(slabs @ B).reshape(end, K), rest @ B])
+        products = _slabs(B[:end], size).mT @ _slabs(X[:end], size)
+        return (products.sum(axis=0) + B[end:].T @ X[end:]).T
+
+
+class PatchesInSlabs(np.ndarray):
+    """A view of stacked matrices that finds filters @ patches and patches @ delta in slabs."""
+
+    def __matmul__(self, B: Array) -> Array:  # type: ignore[override]
+        A, B = np.asarray(self), np.asarray(B)
+        if min(A.ndim, B.ndim) < 2 or not _gains_from_slabs(A, B, PATCH_ROWS):
+            return A @ B
+        return _multiply_by_rows(A, B, _empty_product(A, B), PATCH_ROWS)
+
+    def __rmatmul__(self, A: Array) -> Array:  # type: ignore[override]
+        A, B = np.asarray(A), np.asarray(self)
+        if min(A.ndim, B.ndim) < 2 or not _gains_from_slabs(B.mT, A.mT, PATCH_COLUMNS):
+            return A @ B
+        transposed = _empty_product(A, B).mT  # whose rows are the columns of the answer
+        return _multiply_by_rows(B.mT, np.ascontiguousarray(A.mT), transposed, PATCH_COLUMNS).mT
+
+
+def _gains_from_slabs(A: Array, B: Array, size: int) -> bool:
+    """Whether A @ B is too large to be done in place, while `size` rows of it are not."""
+    each_row = math.prod(B.shape[-2:])
+    fits = size * each_row <= SMALL_PRODUCT < A.shape[-2] * each_row
+    return fits and bool(IN_PLACE & blas_kernels())
+
+
+def _multiply_by_rows(A: Array, B: Array, out: Array, size: int) -> Array:
+    """A @ B, written into `out`, for `size` rows of A at a time."""
+    end = A.shape[-2] // size * size
+    np.matmul(_slabs(A[..., :end, :], size), B[..., None, :, :], _slabs(out[..., :end, :], size))
+    if end < A.shape[-2]:
+        np.matmul(A[..., end:, :], B, out[..., end:, :])
+    return out
+
+
+def _slabs(A: Array, size: int) -> Array:
+    return A.reshape(*A.shape[:-2], -1, size, A.shape[-1])
+
+
+def _empty_product(A: Array, B: Array) -> Array:
+    stack = np.broadcast_shapes(A.shape[:-2], B.shape[:-2])
+    return np.empty((*stack, A.shape[-2], B.shape[-1]), np.result_type(A, B))
