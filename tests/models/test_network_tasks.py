@@ -215,12 +215,13 @@ def test_train_takes_the_steps_of_adam_with_weight_decay():
         np.testing.assert_allclose(result.theta[name], expected.theta[name], atol=1e-5)
 
 
-def test_train_draws_afresh_from_its_seed_and_is_the_same_on_any_number_of_threads():
-    layers = [Dense(400), Dropout(0.1), RELU, Dense(400)]
-    theta, firsts = network.initial_parameters(layers, (400,)), []
+@pytest.mark.parametrize("units", [64, 400])  # a batch is one block, or two
+def test_train_draws_afresh_from_its_seed_and_is_the_same_on_any_number_of_threads(units):
+    layers = [Dense(units), Dropout(0.1), RELU, Dense(784)]
+    theta, firsts = network.initial_parameters(layers, (784,)), []
 
     def draw(rng):
-        batch = rng.random((101, 400), np.float32)
+        batch = rng.random((101, 784), np.float32)
         firsts.append(batch[0, 0])
         return batch, batch
 

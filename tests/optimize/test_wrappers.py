@@ -105,12 +105,13 @@ def test_blocked_does_not_hide_mismatched_lengths():
         blocked(softmax_cost, rows=50)(theta, X[:190], y)
 
 
-@pytest.mark.parametrize("m", [0, 1, 23])
-def test_in_blocks_gives_the_whole_answer_from_a_few_rows_at_a_time(m):
+@pytest.mark.parametrize("m", [0, 1, 23, 48, 49, 1001])
+@pytest.mark.parametrize("most", [5, 32, 47, 100])
+def test_in_blocks_gives_the_whole_answer_from_a_few_rows_at_a_time(m, most):
     X, sizes = np.arange(3 * m, dtype=np.float32).reshape(m, 3), []
-    answer = in_blocks(lambda rows: sizes.append(len(rows)) or 2 * rows[:, :2], X, rows=5)
+    answer = in_blocks(lambda rows: sizes.append(len(rows)) or 2 * rows[:, :2], X, rows=most)
     assert_array_equal(answer, 2 * X[:, :2], strict=True)
-    assert max(sizes) <= 5
+    assert max(sizes) <= most and sum(sizes) == m
 
 
 def weighted_mean(theta, X, y, w):

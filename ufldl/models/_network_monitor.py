@@ -12,7 +12,7 @@ from ufldl.models._network_task import Task
 from ufldl.models.layers import Layer, Layers
 from ufldl.models.layers.nesting import every_layer, frozen_layers, needs_freezing
 from ufldl.models.trained_network import Network, last_outputs
-from ufldl.models.training_loop import bytes_per_example
+from ufldl.models.training_loop import output_sizes
 from ufldl.optimize import Result, Step
 from ufldl.optimize.bookkeeping.result import Callback
 from ufldl.training.network_inputs import Inputs
@@ -102,7 +102,7 @@ class Monitor:
     def _frozen(self, theta: Parameters) -> tuple[Layer, ...]:
         if not any(map(needs_freezing, every_layer(self.layers))):
             return tuple(self.layers)
-        size = bytes_per_example(self.layers, theta, self.inputs.standardised(self.X[:1]))
+        size = sum(output_sizes(self.layers, theta, self.inputs.standardised(self.X[:1])))
         rows = self.shuffled[: min(max(FREEZING_BYTES // size, 32), FREEZING_ROWS)]
         return frozen_layers(self.layers, theta, self.inputs.standardised(self.X[rows]))
 

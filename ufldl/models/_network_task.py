@@ -20,7 +20,7 @@ from ufldl.models.layers.nesting import (
     needs_freezing,
     require_rng_passed_on,
 )
-from ufldl.models.layers.sequential import forward_pass, parameters_to_fit
+from ufldl.models.layers.sequential import output_of, parameters_to_fit
 from ufldl.models.linear import squared_error
 from ufldl.models.softmax import cross_entropy
 from ufldl.models.trained_network import Network, Targets
@@ -89,7 +89,7 @@ def _images_or_sequences(layers: Layers, shape: Shape, later_kind: str) -> str:
     for kind, arranged in ("images", X[:, None]), ("vectors", X):
         with suppress(ValueError):
             theta = parameters_to_fit(layers, arranged, np.random.default_rng(0))
-            outputs[kind] = forward_pass(layers, theta, arranged)[0]
+            outputs[kind] = output_of(layers, theta, arranged)
     if len(outputs) == 1:
         return next(iter(outputs))
     if outputs and later_kind == "images":

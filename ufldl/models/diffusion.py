@@ -19,7 +19,7 @@ from ufldl.models._checks import whole_numbers
 from ufldl.models._images import PixelScale, class_numbers, read_images, read_labels
 from ufldl.models.activations import RELU
 from ufldl.models.layers import Dense, Layer, LayerNorm, Residual, layer_list
-from ufldl.models.layers.sequential import forward_pass
+from ufldl.models.layers.sequential import output_of
 from ufldl.models.linear import squared_error
 from ufldl.models.network import initial_parameters
 from ufldl.models.softmax import softmax_probabilities
@@ -176,7 +176,7 @@ class DiffusionModel(Saveable, Tabular):
 
         def estimate(noisy: Array, y: Array) -> Array:
             inputs = denoiser_inputs(noisy, np.full(len(y), t), y, len(self.classes))
-            return self.scale.clipped(forward_pass(self.layers, self.theta, inputs)[0])
+            return self.scale.clipped(output_of(self.layers, self.theta, inputs))
 
         if guidance == 1 or np.all(y == NO_LABEL):
             return estimate(noisy, y)

@@ -27,9 +27,9 @@ from ufldl.models.layers import (
 )
 from ufldl.models.layers.key_value_cache import reader
 from ufldl.models.layers.nesting import frozen_layers
-from ufldl.models.layers.sequential import forward_pass, own_parameters
+from ufldl.models.layers.sequential import output_of, own_parameters
 from ufldl.models.softmax import log_softmax, softmax_probabilities
-from ufldl.models.training_loop import train
+from ufldl.models.training_loop import rows_to_predict, train
 from ufldl.optimize import Result, in_blocks
 from ufldl.optimize.bookkeeping.interrupts import interruptible
 from ufldl.optimize.bookkeeping.result import Callback
@@ -39,7 +39,6 @@ from ufldl.saving import Saveable
 
 MOST_STEPS, FEWEST_STEPS = 2000, 50
 MOST_PASSES = 8  # with more, the network learns a short text by heart
-TOKENS_AT_A_TIME = 512
 
 
 def alphabet_of(text: str) -> str:
@@ -106,7 +105,7 @@ class LanguageModel(Saveable, Tabular):
 
     def logits(self, X: Array) -> Array:
         """(m, T, K) logits for the token after each of the (m, T) ids in X."""
-        return forward_pass(self.layers, self.theta, X)[0]
+        return output_of(self.layers, self.theta, X)
 
     def next_probabilities(self, text: str) -> Array:
         """For each character of the alphabet, the probability that it comes after the `text`."""
@@ -128,7 +127,8 @@ class LanguageModel(Saveable, Tabular):
             X, y = next_token_examples(ids, few, T)
             return np.take_along_axis(log_softmax(self.logits(X)), y[..., None], -1)[..., 0]
 
-        log_p = in_blocks(log_probabilities, starts, math.ceil(TOKENS_AT_A_TIME / T))
+        rows = rows_to_predict(self.layers, self.theta, ids[None, :T])
+        log_p = in_blocks(log_probabilities, starts, rows)
         unseen = np.diff(starts, prepend=-T)  # how many characters each piece adds, at its end
         return -float(log_p[np.arange(T) >= T - unseen[:, None]].mean(dtype=float))
 
@@ -174,8 +174,8 @@ class LanguageModel(Saveable, Tabular):
             if isinstance(block, Residual) and isinstance(block.layers[-1], Attention):
                 *inside, attention = block.layers
                 theta = own_parameters(self.theta, number)
-                A = forward_pass(self.layers[: number - 1], self.theta, X)[0]
-                A = forward_pass(inside, theta, A)[0]
+                A = output_of(self.layers[: number - 1], self.theta, X)
+                A = output_of(inside, theta, A)
                 own = own_parameters(theta, len(block.layers))
                 P = attention.attend(A, own["W"], own["B"])[-1]
                 weights.append(P[0])
@@ -215,7 +215,7 @@ def fit(
     ids = encode(text, alphabet)
     network = layer_list(transformer(len(alphabet)) if layers is None else layers)
     start = Sequential(network).initial_parameters((context,), np.random.default_rng(seed))
-    require_logits(forward_pass(network, start, ids[None, :context])[0], context, len(alphabet))
+    require_logits(output_of(network, start, ids[None, :context]), context, len(alphabet))
     if steps is None:
         enough = MOST_PASSES * len(ids) // (batch_size * context)
         steps = min(max(enough, FEWEST_STEPS), MOST_STEPS)

@@ -24,7 +24,7 @@ from ufldl.models._network_task import (
 )
 from ufldl.models.layers import Backward, Layers, Shape, layer_list
 from ufldl.models.layers.nesting import input_kind
-from ufldl.models.layers.sequential import backpropagate, forward_pass, parameters_to_fit
+from ufldl.models.layers.sequential import backpropagate, forward_pass, output_of, parameters_to_fit
 from ufldl.models.softmax import cross_entropy
 from ufldl.models.trained_network import Network
 from ufldl.models.training_loop import Loss, cost_and_gradient, one_cycle, train
@@ -139,7 +139,7 @@ def fit(
     theta = parameters_to_fit(layers, few[:1], np.random.default_rng(seed))
     theta = theta_of(start, theta)
     require_independent_examples(layers, theta, few)
-    task = Task.of(layers, y, forward_pass(layers, theta, few[:1])[0], loss, start)
+    task = Task.of(layers, y, output_of(layers, theta, few[:1]), loss, start)
     y = task.encode(y, X, m)
 
     batch_size = batch_size or min(max(m // 100, 16), 128)

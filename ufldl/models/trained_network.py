@@ -9,11 +9,10 @@ import numpy as np
 from ufldl.arrays import Array, Parameters
 from ufldl.display import Rows, Tabular
 from ufldl.models.layers import Layer
-from ufldl.models.layers.sequential import apply, forward_pass, own_parameters
+from ufldl.models.layers.sequential import apply, output_of, own_parameters
 from ufldl.models.softmax import softmax_probabilities
-from ufldl.models.training_loop import bytes_per_example
+from ufldl.models.training_loop import rows_to_predict
 from ufldl.optimize import Result, in_blocks
-from ufldl.optimize.blocks import rows_per_block
 from ufldl.saving import Saveable
 from ufldl.training import Predictor
 from ufldl.training.network_inputs import Inputs
@@ -94,5 +93,5 @@ class Network(Predictor, Tabular):
 @np.errstate(all="ignore")  # an overflow shows in the answer
 def last_outputs(layers: tuple[Layer, ...], theta: Parameters, inputs: Inputs, X: Array) -> Array:
     """The last layer's outputs for X, which is standardised a block at a time to save memory."""
-    rows = rows_per_block(bytes_per_example(layers, theta, inputs.standardised(X[:1])), least=8)
-    return in_blocks(lambda few: forward_pass(layers, theta, inputs.standardised(few))[0], X, rows)
+    rows = rows_to_predict(layers, theta, inputs.standardised(X[:1]))
+    return in_blocks(lambda few: output_of(layers, theta, inputs.standardised(few)), X, rows)

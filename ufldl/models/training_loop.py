@@ -1,8 +1,8 @@
-"""Training a list of layers on batches that are drawn afresh at each step, and running it after."""
+"""Training a list of layers on batches that are drawn afresh at each step."""
 
 import math
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 from numpy.random import Generator
@@ -21,13 +21,13 @@ from ufldl.models.layers.sequential import (
     own_parameters,
 )
 from ufldl.models.softmax import cross_entropy
-from ufldl.optimize import Result, in_blocks
+from ufldl.optimize import Result
 from ufldl.optimize.blocks import rows_per_block
 from ufldl.optimize.bookkeeping.result import Callback
 from ufldl.optimize.bookkeeping.settings import Schedule, fraction, require_learning_rate
-from ufldl.optimize.parallel import mean_over_blocks
+from ufldl.optimize.parallel import blas_threads, mean_over_blocks, same_threads, usual_threads
 from ufldl.optimize.wrappers import is_intercept, require_decay
-from ufldl.training.adam_run import as_parameters, as_vector, run_adam
+from ufldl.training.adam_run import Batch, as_parameters, as_vector, run_adam
 
 Loss = Callable[[Array, Array], tuple[float, Array]]
 """loss(scores, y) -> (cost, delta): a mean over the examples, and its gradient for the scores."""
@@ -65,7 +65,7 @@ def cost_and_gradient(
 def train(
     layers: Layers,
     theta: Parameters,
-    draw: Callable[[Generator], tuple[Array, Array]],
+    draw: Callable[[Generator], Batch],
     steps: int,
     seed: int = 0,
     *,
@@ -79,7 +79,8 @@ def train(
     """Train the `layers` from `theta` by `steps` steps of Adam, in float32, on all cores.
 
     draw: draw(rng) gives the next batch (X, y), which the layers and the loss get as it is.
-    seed: sets that rng and the layers' noise. The result does not depend on the number of cores.
+    seed: sets that rng and the layers' noise. With the package's own layers, the result does not
+    depend on the number of cores.
     loss: loss(scores, y) gives the mean cost, and its gradient with respect to the scores.
     learning_rate: the peak of `one_cycle`, or your own function of the step's number.
     beta2, callback, progress: as in `adam`.  weight_decay: as in `with_weight_decay`.
@@ -97,9 +98,9 @@ def train(
     noise_at = cache(lambda row: np.random.default_rng([seed, 1, row]))  # one for each block
     blocks = 0
 
-    def next_batch_cost(x: Array) -> tuple[float, Array]:
+    def batch_cost(x: Array, batch: Batch) -> tuple[float, Array]:
         nonlocal blocks
-        (X, y), now = draw(rng), as_parameters(x, theta)
+        (X, y), now = batch, as_parameters(x, theta)
         blocks = blocks or count_blocks(layers, now, X)
 
         def of_block(block: slice) -> tuple[float, Array]:
@@ -111,34 +112,35 @@ def train(
         return cost, gradient + decay * x if weight_decay else gradient
 
     beta2 = fraction("beta2", beta2)
-    return run_adam(next_batch_cost, theta, steps, learning_rate, beta2, callback, progress)
+    settings = steps, learning_rate, beta2, callback, progress
+    # BLAS rounds differently on more threads, so it has them only if a batch must stay whole.
+    threads = usual_threads() if smallest_block(layers) == math.inf else 1
+    with same_threads(), blas_threads(threads):
+        return run_adam(batch_cost, partial(draw, rng), theta, *settings)
 
 
-def outputs(layers: Layers, theta: Parameters, X: Array, rows: int | None = None) -> Array:
-    """What the `layers` make of X in prediction, worked out `rows` examples at a time."""
-    layers = layer_list(layers)
-    rows = rows or rows_per_block(bytes_per_example(layers, theta, X), least=8)
-    return in_blocks(lambda few: forward_pass(layers, theta, few)[0], X, rows)
-
-
-def bytes_per_example(layers: Layers, theta: Parameters, X: Array) -> int:
-    """The memory that the outputs of all the layers take for one example like those in X."""
-    X, total = X[:1], 0
+def output_sizes(layers: Layers, theta: Parameters, X: Array) -> list[int]:
+    """The bytes that each layer's output takes, at any depth, for one example like those in X."""
+    X, sizes = X[:1], []
     for number, layer in enumerate(layers, start=1):
         parameters = own_parameters(theta, number)
         output, _ = checked_step(number, apply, layer, X, parameters, None)
         if type(layer) in (Sequential, Residual):
-            total += bytes_per_example(layer.layers, parameters, X)
-        X, total = output, total + output.nbytes
-    return total
+            sizes += output_sizes(layer.layers, parameters, X)
+        sizes.append(output.nbytes)
+        X = output
+    return sizes
+
+
+def rows_to_predict(layers: Layers, theta: Parameters, X: Array) -> int:
+    """How many examples like those in X to predict at a time. One layer at a time needs memory."""
+    return rows_per_block(2 * max(output_sizes(layers, theta, X)), least=8)
 
 
 def count_blocks(layers: Layers, theta: Parameters, X: Array) -> int:
     """How many blocks to cut a batch like X into. The cores then share the blocks."""
-    m = len(X)
-    blocks = math.ceil(m / rows_per_block(bytes_per_example(layers, theta, X), least=1))
+    m, rows = len(X), rows_per_block(sum(output_sizes(layers, theta, X)), least=1)
+    blocks = 2 * round(m / rows / 2)  # in pairs, or one of two cores would wait for the other
     if m * sum(array.size for array in theta.values()) > WORTH_TWO_THREADS:
         blocks = max(blocks, 2)
-    if blocks > 1:
-        blocks += blocks % 2  # or one of two cores would wait for the other
     return max(1, min(blocks, round(m / smallest_block(layers))))

@@ -1,5 +1,6 @@
 """`blocked`: the same objective, faster, by working on a few rows at a time on every core."""
 
+import math
 import zlib
 from collections.abc import Callable, Sequence
 from threading import Lock
@@ -14,6 +15,7 @@ from ufldl.optimize.parallel import mean_over_blocks, on_all_cores, split
 
 BLOCK_BYTES = 6_000_000  # still in the cache when the gradient needs the rows again
 MOST_ROWS = 8192  # so that narrow data is also shared among the cores
+REGISTER = 16  # numbers that a processor works on at once, so a multiple of it wastes nothing
 
 
 def rows_per_block(row_bytes: int, least: int = 32) -> int:
@@ -66,7 +68,10 @@ def in_blocks(function: Callable[[Array], Array], X: Array, rows: int | None = N
     X: the examples, one a row.  rows: the most in a block; about 6 MB of them by default.
     """
     X = plain(X)
-    blocks = split(len(X), rows or rows_per_block(8 * X[:1].size))
+    rows = rows or rows_per_block(8 * X[:1].size)
+    unit = REGISTER if rows >= 2 * REGISTER else 1
+    units = split(math.ceil(len(X) / unit), rows // unit)
+    blocks = [slice(unit * block.start, unit * block.stop) for block in units]
     answer: list[Array] = []
     allocating = Lock()
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from itertools import accumulate
+from typing import Any
 
 import numpy as np
 
@@ -12,10 +13,12 @@ from ufldl.optimize.bookkeeping.flat import Point
 from ufldl.optimize.bookkeeping.result import Callback
 from ufldl.optimize.bookkeeping.run import Reason, Record, Stop
 from ufldl.optimize.bookkeeping.settings import Schedule, non_negative
-from ufldl.optimize.parallel import keep_freed_memory, map_blocks, same_threads
+from ufldl.optimize.parallel import keep_freed_memory, on_all_cores, split
 from ufldl.optimize.stochastic import adam_step
 
-PARAMETERS_AT_A_TIME = 65_536  # so that the arrays of one update stay in the cache
+Batch = tuple[Array, Array]
+
+PARAMETERS_AT_A_TIME = 200_000  # so that the arrays of one update stay in the cache
 
 
 def as_vector(theta: Parameters, like: Parameters) -> Array:
@@ -23,12 +26,16 @@ def as_vector(theta: Parameters, like: Parameters) -> Array:
 
 
 def as_parameters(vector: Array, like: Parameters) -> Parameters:
-    parts = np.split(vector, list(accumulate(array.size for array in like.values())))
-    return {name: part.reshape(like[name].shape) for name, part in zip(like, parts, strict=False)}
+    ends = accumulate(array.size for array in like.values())
+    return {
+        name: vector[end - array.size : end].reshape(array.shape)
+        for (name, array), end in zip(like.items(), ends, strict=True)
+    }
 
 
 def run_adam(
-    next_batch_cost: Callable[[Array], tuple[float, Array]],
+    batch_cost: Callable[[Array, Batch], tuple[float, Array]],
+    draw: Callable[[], Batch],
     start: Parameters,
     steps: int,
     rate: Schedule,
@@ -36,26 +43,37 @@ def run_adam(
     callback: Callback | None,
     progress: bool,
 ) -> Result:
-    """next_batch_cost takes theta as one vector, and gives a new batch's cost and gradient."""
+    """batch_cost(x, draw()) gives a new batch's cost and gradient, where x is theta as a vector."""
     record = Record(lambda x: as_parameters(x.copy(), start), steps, callback, progress)
     x = as_vector(start, start)
-    mean, mean_square = np.zeros_like(x), np.zeros_like(x)
+    parts = split(len(x), PARAMETERS_AT_A_TIME)
+    means = [np.zeros_like(x[part]) for part in parts]
+    mean_squares = [np.zeros_like(x[part]) for part in parts]
 
-    def update(new_x: Array, t: int, alpha: float, part: slice) -> None:
-        x, _, gradient = record.current
-        new_x[part], mean[part], mean_square[part] = adam_step(
-            x[part], mean[part], mean_square[part], gradient[part], t, alpha, beta2=beta2
+    def update(new_x: Array, t: int, alpha: float, i: int) -> None:
+        (x, _, gradient), part = record.current, parts[i]
+        new_x[part], means[i], mean_squares[i] = adam_step(
+            x[part], means[i], mean_squares[i], gradient[part], t, alpha, beta2=beta2
         )
 
+    def step(t: int) -> Point:
+        """One core draws the next batch, while the others move theta."""
+        x, alpha = np.empty_like(record.current.x), non_negative("The learning rate", rate(t))
+        jobs: list[Any] = [draw, *(partial(update, x, t, alpha, i) for i in range(len(parts)))]
+        if len(parts) == 1:  # over in the time that it takes to wake a thread
+            batch, _ = [job() for job in jobs]
+        else:
+            with on_all_cores(lambda job: job(), jobs) as results:
+                batch, *_ = results
+        return Point(x, *batch_cost(x, batch))
+
     keep_freed_memory()
-    with same_threads(), np.errstate(all="ignore"):  # an overflow shows in the next cost
-        record.begin(Point(x, *next_batch_cost(x)))
+    with np.errstate(all="ignore"):  # an overflow shows in the next cost
+        record.begin(Point(x, *batch_cost(x, draw())))
         with record.until_stopped():
             record.accept(record.first)
             for t in range(1, steps + 1):
-                x, alpha = np.empty_like(x), non_negative("The learning rate", rate(t))
-                map_blocks(partial(update, x, t, alpha), len(x), PARAMETERS_AT_A_TIME)
-                point = Point(x, *next_batch_cost(x))
+                point = step(t)
                 record.evaluations = t + 1
                 if not point.finite:
                     raise Stop(

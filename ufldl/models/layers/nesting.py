@@ -13,7 +13,7 @@ from numpy.random import Generator
 
 from ufldl.arrays import Array, Parameters
 from ufldl.models.layers.base import Backward, Layer, Layers, Noise
-from ufldl.models.layers.sequential import apply, forward_pass, names_rng
+from ufldl.models.layers.sequential import apply, names_rng, output_of
 
 
 def every_layer(value: Any) -> Iterator[Layer]:
@@ -101,7 +101,7 @@ def frozen_layers(
 
     wrapped = map_layers(wrap, tuple(layers))
     if any(isinstance(layer, _Freezing) for layer in every_layer(wrapped)):
-        forward_pass(wrapped, theta, X)
+        output_of(wrapped, theta, X)
     return map_layers(lambda layer: layer.layer if isinstance(layer, _Freezing) else layer, wrapped)
 
 

@@ -87,22 +87,32 @@ class BatchNorm(Layer):
         return {"gamma": np.ones(n), "beta": np.zeros(n)}
 
     def forward(self, X: Array, gamma: Array, beta: Array) -> tuple[Array, Backward]:
+        if self.mean is not None:
+            return self._with_fixed_statistics(X, gamma, beta)
         columns = _as_columns(X)
-        if self.mean is None:
-            N, s = standardize_columns(columns)
-        else:
-            s = np.sqrt(self.variance + EPSILON)
-            N = (columns - self.mean) / s
+        N, s = standardize_columns(columns)
 
         def gradients(delta: Array) -> Parameters:
             delta = _as_columns(delta)
-            if self.mean is None:
-                to_input = batch_norm_gradient(columns, gamma * delta, kept=(N, s))
-            else:
-                to_input = delta * (gamma / s)
+            to_input = batch_norm_gradient(columns, gamma * delta, kept=(N, s))
             return {"X": _from_columns(to_input, X.shape), **_scale_and_shift_gradients(N, delta)}
 
         output = _from_columns(gamma * N + beta, X.shape)
+        return output, shared_backward(gradients, ["X", "gamma", "beta"])
+
+    def _with_fixed_statistics(self, X: Array, gamma: Array, beta: Array) -> tuple[Array, Backward]:
+        """Each feature is only moved and scaled, so X need not be rearranged into columns."""
+        s = np.sqrt(self.variance + EPSILON)
+        along = (-1, 1, 1) if X.ndim == 4 else (-1,)
+        mean, scale = self.mean.reshape(along), (gamma / s).reshape(along)
+
+        def gradients(delta: Array) -> Parameters:
+            N = _as_columns(X - mean) / s
+            return {"X": delta * scale, **_scale_and_shift_gradients(N, _as_columns(delta))}
+
+        output = X - mean
+        output *= scale
+        output += beta.reshape(along)
         return output, shared_backward(gradients, ["X", "gamma", "beta"])
 
     def frozen(self, batches: Iterable[Array]) -> Layer:

@@ -77,6 +77,13 @@ def forward_pass(
     return X, tape
 
 
+def output_of(layers: Sequence[Layer], theta: Parameters, X: Array) -> Array:
+    """The last layer's output in prediction. With no tape, each layer's memory is soon reused."""
+    for number, layer in enumerate(layers, start=1):
+        X = checked_step(number, apply, layer, X, own_parameters(theta, number), None)[0]
+    return X
+
+
 def backpropagate(tape: Sequence[Backward], delta: Array) -> Parameters:
     """The gradient of every parameter, in a dict that names the W of layer 4 "W_4".
 
