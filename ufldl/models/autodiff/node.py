@@ -166,9 +166,10 @@ class Node(NDArrayOperatorsMixin):  # the mixin turns a + b into np.add(a, b), a
 
 
 def _recorded(f: Callable[..., Any], *inputs: Any) -> Any:
-    engine = next((x.engine for x in inputs if isinstance(x, Node)), None)
-    if engine is None:
+    nodes = [x for x in inputs if isinstance(x, Node)]
+    if not nodes:
         return f(*inputs)
+    engine = nodes[0].engine
     if f.__name__ not in engine.rules:
         raise _no_rule(f"np.{f.__name__}" if hasattr(np, f.__name__) else f.__name__)
     if isinstance(f, np.ufunc):

@@ -56,14 +56,19 @@ def among_largest(delta: Array, c: Array, a: Array, axis: Any) -> Array:
 
 def capped(c: Array) -> Array:
     """c without infinities. A sigmoid's exp may overflow where delta is 0, and 0 * inf is nan."""
-    return np.minimum(c, np.finfo(c.dtype).max)
+    return c.clip(0, np.finfo(c.dtype).max)
+
+
+def to_right_factor(delta: Array, C: Array, A: Array, B: Array) -> Array:
+    """If A is one row, the product is an outer product, which broadcasting finds far sooner."""
+    return A.mT * delta if A.shape[-2] == 1 else matmul_right_gradient(delta, A)
 
 
 RULES: Rules = {
     "add": (lambda delta, c, a, b: delta, lambda delta, c, a, b: delta),
     "subtract": (lambda delta, c, a, b: delta, lambda delta, c, a, b: -delta),
     "multiply": (lambda delta, c, a, b: delta * b, lambda delta, c, a, b: delta * a),
-    "divide": (lambda delta, c, a, b: delta / b, lambda delta, c, a, b: -delta * c / b),
+    "divide": (lambda delta, c, a, b: delta / b, lambda delta, c, a, b: delta * c / -b),
     "power": (
         lambda delta, c, a, b: delta * b * a ** (b - 1 + (b == 0)),  # a^0 is flat, even at 0
         lambda delta, c, a, b: delta * c * np.log(a + (a == 0)),  # and so is 0^b
@@ -80,10 +85,7 @@ RULES: Rules = {
         lambda delta, c, a, b: delta * np.exp(-np.logaddexp(0, b - a)),
         lambda delta, c, a, b: delta * np.exp(-np.logaddexp(0, a - b)),
     ),
-    "matmul": (
-        lambda delta, C, A, B: matmul_left_gradient(delta, B),
-        lambda delta, C, A, B: matmul_right_gradient(delta, A),
-    ),
+    "matmul": (lambda delta, C, A, B: matmul_left_gradient(delta, B), to_right_factor),
     "positive": (lambda delta, c, a: delta,),
     "negative": (lambda delta, c, a: -delta,),
     "absolute": (lambda delta, c, a: delta * np.sign(a),),

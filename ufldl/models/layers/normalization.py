@@ -56,14 +56,14 @@ def _as_columns(X: Array) -> Array:
     """X with a column for each feature or channel, and a row for each example and position."""
     if X.ndim != 4:
         return as_rows(X)
-    return np.moveaxis(X, 0, -1).reshape(X.shape[1], -1).T  # the examples stay last in memory
+    return X.transpose(1, 2, 3, 0).reshape(X.shape[1], -1).T  # the examples stay last in memory
 
 
 def _from_columns(columns: Array, shape: Shape) -> Array:
     """The array of this shape that _as_columns turned into these columns."""
     if len(shape) != 4:
         return columns.reshape(shape)
-    return np.moveaxis(columns.T.reshape(*shape[1:], shape[0]), -1, 0)
+    return columns.T.reshape(*shape[1:], shape[0]).transpose(3, 0, 1, 2)
 
 
 def _scale_and_shift_gradients(N: Array, delta: Array) -> Parameters:
