@@ -7,6 +7,7 @@ import numpy as np
 from ufldl.arrays import Array
 from ufldl.optimize.blocks import rows_per_block
 from ufldl.optimize.parallel import map_blocks
+from ufldl.training.slabs import InSlabs
 from ufldl.training.tables import Columns
 
 
@@ -36,7 +37,8 @@ def mean_and_axes(X: Array, columns: Columns) -> tuple[Array, Array, Array]:
     precision, size = np.finfo(X.dtype).eps, squares @ U**2
     if (imprecise := used & (variances < np.sqrt(precision) * size)).any():
         axes, centre = U[:, imprecise].astype(X.dtype), (mean @ U[:, imprecise]).astype(X.dtype)
-        small, turn = np.linalg.eigh(_mean_of(lambda block: _gram(block @ axes - centre), X))
+        along_axes = _mean_of(lambda block: _gram(block.view(InSlabs) @ axes - centre), X)
+        small, turn = np.linalg.eigh(along_axes)
         variances[imprecise], U[:, imprecise] = small, U[:, imprecise] @ turn
     variances[variances < precision**1.5 * (squares @ U**2)] = 0  # nothing but rounding
     order = np.argsort(-variances, kind="stable")
