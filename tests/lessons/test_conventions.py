@@ -24,6 +24,7 @@ from tests.lessons.reading import (
     tags,
 )
 from ufldl.classroom.editions.lesson import Lesson
+from ufldl.classroom.registry import all_exercises
 
 MACHINE_PATH = re.compile(
     r"(?<![\w.:/])/(home|Users|tmp|work|root|opt|var)/|site-packages|\b[A-Z]:\\"
@@ -55,6 +56,12 @@ def test_every_cell_was_run_once_from_top_to_bottom(lesson):
     """nbval compares nothing in a cell that has no execution count."""
     counts = [cell.execution_count for cell in cells(lesson, "code")]
     assert counts == list(range(1, len(counts) + 1))
+
+
+def test_no_function_of_a_lesson_has_the_name_of_an_exercise(lesson):
+    """In an assignment of several lessons, it would take the place of the student's answer."""
+    code = "\n".join(cell.source for cell in cells(lesson, "code"))
+    assert not set(re.findall(r"^(?:def|class) (\w+)", code, re.MULTILINE)) & set(all_exercises())
 
 
 def test_no_heading_has_slipped_into_a_code_cell(lesson):
