@@ -143,10 +143,21 @@ def test_a_downloaded_notebook_counts_and_the_copy_saved_last_wins(exercises, tm
         assert states(downloads, START)["accuracy"] == state
 
 
+def modules_loaded_by(*command):
+    script = "import sys, ufldl.cli; ufldl.cli.main(standalone_mode=False); print(*sys.modules)"
+    run = [sys.executable, "-c", script, *command]
+    subprocess.check_output(run)  # makes the cache again, if another version has replaced it
+    return set(subprocess.check_output(run, text=True).split())
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("command", ["init", "progress"])
 def test_an_untouched_copy_needs_no_heavy_library(untouched, command):
-    script = "import sys, ufldl.cli; ufldl.cli.main(standalone_mode=False); print(*sys.modules)"
-    run = [sys.executable, "-c", script, command, untouched]
-    subprocess.check_output(run)  # makes the cache again, if another version has replaced it
-    assert not {"numpy", "nbformat"} & set(subprocess.check_output(run, text=True).split())
+    assert not {"numpy", "nbformat"} & modules_loaded_by(command, untouched)
+
+
+@pytest.mark.slow
+def test_checking_saved_answers_needs_only_numpy(untouched, tmp_path):
+    folder = shutil.copytree(untouched, tmp_path / "copy")
+    answer(folder / "exercises", START, accuracy=ACCURACY)
+    assert {"numpy", "nbformat", "scipy"} & modules_loaded_by("progress", folder) == {"numpy"}

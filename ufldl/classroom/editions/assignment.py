@@ -10,6 +10,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from ufldl.classroom.editions.lesson import Cells, Lesson, Task
 from ufldl.classroom.exercise import Exercise
+from ufldl.classroom.parsing.notebooks import answer_id
 from ufldl.translation import N_, _, current_language
 
 QUESTION_POINTS = 1
@@ -38,11 +39,6 @@ from ufldl.classroom.grading.course import hidden_test
 
 hidden_test({name}, "{name}", "{assignment}")
 ### END HIDDEN TESTS"""
-
-
-def answer_id(exercise: str) -> str:
-    """The nbgrader id of the cell that holds a function. Its test cell's id is the bare name."""
-    return f"{exercise}-answer"
 
 
 def source_notebook(

@@ -12,13 +12,13 @@ from datetime import UTC, datetime
 from nbgrader.api import Grade, Gradebook, SubmittedNotebook
 from nbgrader.preprocessors import AssignLatePenalties
 
-from ufldl.classroom.editions.assignment import answer_id
 from ufldl.classroom.grading.collecting.platforms import Upload
 from ufldl.classroom.grading.course import Assignment
 from ufldl.classroom.grading.deadlines import record_extension
 from ufldl.classroom.grading.history import Version
 from ufldl.classroom.grading.marking.written_answers import Answer
 from ufldl.classroom.grading.records import CellState, Record, load_record, work_digest
+from ufldl.classroom.parsing.notebooks import answer_id
 
 CHANGED = "{} changed after it was marked."
 

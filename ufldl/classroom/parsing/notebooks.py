@@ -32,3 +32,8 @@ def blanks(edition: Notebook) -> dict[str, Any]:
     """The cells of an exercise edition that a learner fills in, by the exercise's name."""
     cells = (cell for cell in edition["cells"] if "exercise" in cell["metadata"])
     return {cell["metadata"]["exercise"]: cell for cell in cells}
+
+
+def answer_id(exercise: str) -> str:
+    """The nbgrader id of the cell that holds a function. Its test cell's id is the bare name."""
+    return f"{exercise}-answer"

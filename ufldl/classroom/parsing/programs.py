@@ -12,7 +12,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from ufldl.classroom.editions.assignment import answer_id
+from ufldl.classroom.parsing.notebooks import answer_id
 from ufldl.classroom.parsing.statements import Statement, statements_of
 
 MAX_UNREADABLE_LINES = 20

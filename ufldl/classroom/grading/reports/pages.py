@@ -11,7 +11,7 @@ import jinja2
 from markupsafe import Markup
 from nbformat.v4 import new_output
 
-from ufldl.classroom.editions.assignment import answer_id, cells_by_id, points_pattern
+from ufldl.classroom.editions.assignment import cells_by_id, points_pattern
 from ufldl.classroom.grading.collecting.files import zipped
 from ufldl.classroom.grading.collecting.notebooks import RECEIPTS
 from ufldl.classroom.grading.collecting.students import Students
@@ -19,6 +19,7 @@ from ufldl.classroom.grading.course import Assignment, write_if_changed
 from ufldl.classroom.grading.gradebook import Result
 from ufldl.classroom.grading.marking.verdict import Verdict
 from ufldl.classroom.grading.reports.markup import as_html, for_formgrader
+from ufldl.classroom.parsing.notebooks import answer_id
 from ufldl.translation import _
 
 SENTENCE_END = re.compile(r"(?<=[.?])\s+|(?<=[\u3002\uff1f])")  # also in Chinese
