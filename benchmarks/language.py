@@ -16,7 +16,7 @@ from benchmarks.harness import Row, race
 from ufldl import data
 from ufldl.models import autodiff, language
 from ufldl.models.layers.attention import POSITION_SCALE
-from ufldl.models.layers.sequential import forward_pass, own_parameters
+from ufldl.models.layers.sequential import forward_pass, numbered
 from ufldl.models.softmax import log_softmax
 from ufldl.optimize import blocked
 from ufldl.optimize.parallel import same_threads
@@ -46,7 +46,7 @@ def same_model_rows(text) -> Iterator[Row]:
     model = language.fit(text, STEPS, progress=False)
     ids = language.encode(text, model.alphabet)
     X, _ = next(batches(ids, 1, BATCH, CONTEXT))
-    same = pytorch_logits(tensors(model.theta), torch.from_numpy(X)).detach().numpy()
+    same = pytorch_logits(tensors(model), torch.from_numpy(X)).detach().numpy()
     assert np.allclose(same, model.logits(X), atol=1e-3)
 
     seconds = race(
@@ -86,9 +86,9 @@ def autodiff_steps(model, ids):
             state = {name: adam_step(*state[name], gradient[name], t, 1e-3) for name in state}
 
 
-def tensors(theta):
+def tensors(model):
     """For each layer, its parameters by name."""
-    own = (own_parameters(theta, number) for number in range(1, 10))
+    own = (parameters for _, _, parameters in numbered(model.layers, model.theta))
     return [{name: torch.tensor(a, requires_grad=True) for name, a in p.items()} for p in own]
 
 
@@ -117,7 +117,7 @@ def pytorch_loss(logits, y):
 
 
 def pytorch_steps(model, ids):
-    theta = tensors(model.theta)
+    theta = tensors(model)
     optimiser = torch.optim.Adam([a for layer in theta for a in layer.values()], fused=True)
     for X, y in batches(ids, STEPS, BATCH, CONTEXT):
         optimiser.zero_grad()
@@ -127,7 +127,7 @@ def pytorch_steps(model, ids):
 
 @torch.inference_mode()
 def pytorch_generate(model, prompt, length):
-    theta, ids = tensors(model.theta), language.encode(prompt, model.alphabet).tolist()
+    theta, ids = tensors(model), language.encode(prompt, model.alphabet).tolist()
     for _ in range(length):
         logits = pytorch_logits(theta, torch.tensor([ids[-CONTEXT:]]))[0, -1]
         ids.append(int(torch.multinomial(logits.softmax(0), 1)))

@@ -23,7 +23,7 @@ from ufldl.models.layers import (
     batch_norm,
     batch_norm_gradient,
 )
-from ufldl.models.layers.sequential import own_parameters
+from ufldl.models.layers.sequential import numbered
 
 fit = partial(network.fit, progress=False)
 WIDTH, K = 4, 3
@@ -65,8 +65,8 @@ def in_pytorch(layer, theta, X):
     match layer:
         case Sequential():
             A = X
-            for number, inner in enumerate(layer.layers, start=1):
-                A = in_pytorch(inner, own_parameters(theta, number), A)
+            for _, inner, own in numbered(layer.layers, theta):
+                A = in_pytorch(inner, own, A)
             return X + A if isinstance(layer, Residual) else A
         case Dense():
             return functional.linear(X, theta["W"].T, theta["b"])

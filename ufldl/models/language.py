@@ -27,7 +27,7 @@ from ufldl.models.layers import (
 )
 from ufldl.models.layers.key_value_cache import reader
 from ufldl.models.layers.nesting import frozen_layers
-from ufldl.models.layers.sequential import output_of, own_parameters
+from ufldl.models.layers.sequential import apply, numbered, output_of
 from ufldl.models.softmax import log_softmax, softmax_probabilities
 from ufldl.models.training_loop import rows_to_predict, train
 from ufldl.optimize import Result, in_blocks
@@ -170,15 +170,13 @@ class LanguageModel(Saveable, Tabular):
         """The (heads, T, T) weights of each block of a `transformer`, as it reads the `text`."""
         X = encode(require_text(text, 1), self.alphabet)[None]
         weights = []
-        for number, block in enumerate(self.layers, start=1):
+        for _, block, theta in numbered(self.layers, self.theta):
             if isinstance(block, Residual) and isinstance(block.layers[-1], Attention):
-                *inside, attention = block.layers
-                theta = own_parameters(self.theta, number)
-                A = output_of(self.layers[: number - 1], self.theta, X)
-                A = output_of(inside, theta, A)
-                own = own_parameters(theta, len(block.layers))
-                P = attention.attend(A, own["W"], own["B"])[-1]
+                _, _, own = numbered(block.layers, theta)[-1]
+                inputs = output_of(block.layers[:-1], theta, X)
+                P = block.layers[-1].attend(inputs, own["W"], own["B"])[-1]
                 weights.append(P[0])
+            X, _ = apply(block, X, theta, None)
         return weights
 
     def summary(self) -> tuple[str, Rows]:

@@ -9,7 +9,7 @@ import numpy as np
 from ufldl.arrays import Array, Parameters
 from ufldl.display import Rows, Tabular
 from ufldl.models.layers import Layer
-from ufldl.models.layers.sequential import apply, output_of, own_parameters
+from ufldl.models.layers.sequential import apply, numbered, output_of
 from ufldl.models.softmax import softmax_probabilities
 from ufldl.models.training_loop import rows_to_predict
 from ufldl.optimize import Result, in_blocks
@@ -82,8 +82,7 @@ class Network(Predictor, Tabular):
     def summary(self) -> tuple[str, Rows]:
         X = self.inputs.standardised(np.zeros((1, *self.inputs.shape)))
         table = [("layer", "output", "parameters")]
-        for number, layer in enumerate(self.layers, start=1):
-            parameters = own_parameters(self.theta, number)
+        for number, layer, parameters in numbered(self.layers, self.theta):
             X, _ = apply(layer, X, parameters, None)
             size = sum(array.size for array in parameters.values())
             table.append((f"{number}. {shorten(repr(layer), 60)}", str(X.shape[1:]), f"{size:,}"))

@@ -18,7 +18,7 @@ from ufldl.models.layers.sequential import (
     apply,
     backpropagate,
     forward_pass,
-    own_parameters,
+    numbered,
 )
 from ufldl.models.softmax import cross_entropy
 from ufldl.optimize import Result
@@ -122,10 +122,9 @@ def train(
 def output_sizes(layers: Layers, theta: Parameters, X: Array) -> list[int]:
     """The bytes that each layer's output takes, at any depth, for one example like those in X."""
     X, sizes = X[:1], []
-    for number, layer in enumerate(layers, start=1):
-        parameters = own_parameters(theta, number)
+    for number, layer, parameters in numbered(layers, theta):
         output, _ = checked_step(number, apply, layer, X, parameters, None)
-        if type(layer) in (Sequential, Residual):
+        if type(layer) is Sequential or type(layer) is Residual:
             sizes += output_sizes(layer.layers, parameters, X)
         sizes.append(output.nbytes)
         X = output

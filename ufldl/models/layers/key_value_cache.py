@@ -14,7 +14,7 @@ from ufldl.models.layers.base import Elementwise, Layer
 from ufldl.models.layers.dense import Dense, Embedding
 from ufldl.models.layers.noise import Dropout
 from ufldl.models.layers.normalization import LayerNorm
-from ufldl.models.layers.sequential import Residual, Sequential, apply, own_parameters
+from ufldl.models.layers.sequential import Residual, Sequential, apply, numbered
 from ufldl.models.layers.window import Window
 
 Reader = Callable[[Array], Array]
@@ -44,8 +44,7 @@ def _is_causal(layer: Layer) -> bool:
 
 
 def _in_turn(layer: Sequential, theta: Parameters, length: int) -> Reader:
-    numbered = enumerate(layer.layers, start=1)
-    readers = [reader(inner, own_parameters(theta, number), length) for number, inner in numbered]
+    readers = [reader(inner, own, length) for _, inner, own in numbered(layer.layers, theta)]
 
     def read(X: Array) -> Array:
         A = X

@@ -4,6 +4,7 @@ A parameter's name ends with its layer's place in the list, counted from 1, so W
 fourth layer. If that list is itself layer 2 of another, the name there is W_4_2.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -50,10 +51,13 @@ def apply(
     return layer.forward(X, **parameters)
 
 
-def own_parameters(theta: Parameters, number: int) -> Parameters:
-    """The parameters of one layer, under the names that it gave them."""
-    end = f"_{number}"
-    return {name.removesuffix(end): array for name, array in theta.items() if name.endswith(end)}
+def numbered(layers: Sequence[Layer], theta: Parameters) -> list[tuple[int, Layer, Parameters]]:
+    """Each layer's number, the layer, and its parameters under the names that it gave them."""
+    own: dict[str, Parameters] = defaultdict(dict)
+    for name, array in theta.items():
+        own_name, _, number = name.rpartition("_")
+        own[number][own_name] = array
+    return [(number, layer, own[str(number)]) for number, layer in enumerate(layers, start=1)]
 
 
 def parameters_to_fit(layers: Sequence[Layer], X: Array, rng: Generator) -> Parameters:
@@ -71,16 +75,16 @@ def forward_pass(
 ) -> tuple[Array, list[Backward]]:
     """The last layer's output, and the tape: each layer's backward step, from first to last."""
     tape = []
-    for number, layer in enumerate(layers, start=1):
-        X, backward = checked_step(number, apply, layer, X, own_parameters(theta, number), rng)
+    for number, layer, parameters in numbered(layers, theta):
+        X, backward = checked_step(number, apply, layer, X, parameters, rng)
         tape.append(backward)
     return X, tape
 
 
 def output_of(layers: Sequence[Layer], theta: Parameters, X: Array) -> Array:
     """The last layer's output in prediction. With no tape, each layer's memory is soon reused."""
-    for number, layer in enumerate(layers, start=1):
-        X = checked_step(number, apply, layer, X, own_parameters(theta, number), None)[0]
+    for number, layer, parameters in numbered(layers, theta):
+        X = checked_step(number, apply, layer, X, parameters, None)[0]
     return X
 
 
