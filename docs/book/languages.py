@@ -16,11 +16,12 @@ from sphinx.transforms import SphinxTransform
 
 from docs.book.site import folder_of
 from docs.book.words import THEME_WORDS, translated_words
+from scripts.translate import PAGES
 from ufldl.classroom.editions.translated import translated_markdown
 from ufldl.classroom.editions.worked_edition import worked_edition
 from ufldl.translation import ENGLISH, _, current_language, languages
 
-TRANSLATED_PAGES = ["README", "docs/index", "docs/install", "docs/studying", "docs/syllabus"]
+TRANSLATED_PAGES = [page.removesuffix(".md") for page in PAGES]
 
 
 def language_tag(code: str) -> str:

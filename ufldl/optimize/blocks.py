@@ -19,7 +19,7 @@ REGISTER = 16  # numbers that a processor works on at once, so a multiple of it 
 
 
 def rows_per_block(row_bytes: int, least: int = 32) -> int:
-    """How many rows to work on at a time. Every block size in the package comes from here.
+    """How many rows to work on at a time. They should fit in the cache.
 
     row_bytes: the memory that the work takes for one row, with its intermediate results.
     least: the fewest rows that are worth a block, since each block has a fixed cost.
