@@ -72,6 +72,27 @@ def test_the_earliest_error_is_raised_even_if_a_later_one_comes_sooner(monkeypat
         parallel.map_blocks(work, 8, 1)
 
 
+def test_ctrl_c_in_a_later_block_is_not_hidden_by_an_earlier_error(monkeypatch):
+    monkeypatch.setattr(parallel, "usual_threads", lambda: 2)
+    begun, helper_is_busy, interrupted = [], threading.Event(), threading.Event()
+
+    def work(rows):
+        begun.append(rows.start)
+        if rows.start == 0:
+            assert helper_is_busy.wait(30)
+        elif rows.start == 1:
+            helper_is_busy.set()
+            assert interrupted.wait(30)
+            raise ValueError("block 1")
+        else:
+            interrupted.set()
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        parallel.map_blocks(work, 40, 1)
+    assert sorted(begun) == [0, 1, 2]
+
+
 def test_every_core_takes_a_block_and_the_caller_takes_the_first(monkeypatch):
     with_libraries(monkeypatch, mkl := LikeMKL())
     together = threading.Barrier(4, timeout=30)

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from ufldl.models import autodiff
 from ufldl.training import slabs
 from ufldl.training.slabs import InSlabs, PatchesInSlabs
 
@@ -45,4 +46,7 @@ def test_patches_in_slabs_multiply_vectors_and_lists_as_any_array_does():
     np.testing.assert_array_equal(view @ np.ones(4), patches.sum(axis=2))
     np.testing.assert_array_equal([[1, 1, 1]] @ view, patches.sum(axis=1, keepdims=True))
     np.testing.assert_array_equal(view[0] @ [[1], [0], [0], [0]], patches[0, :, :1])
+    assert type(2 * view) is np.ndarray and type(view.sum()) is np.float64
+    _, slope = autodiff.objective(lambda delta: (view @ delta).sum())(np.ones((4, 1)))
+    np.testing.assert_array_equal(slope[:, 0], patches.sum(axis=(0, 1)))
     assert view[0, 0] @ view[0, 1] == patches[0, 0] @ patches[0, 1]

@@ -127,7 +127,7 @@ class LanguageModel(Saveable, Tabular):
             X, y = next_token_examples(ids, few, T)
             return np.take_along_axis(log_softmax(self.logits(X)), y[..., None], -1)[..., 0]
 
-        rows = rows_to_predict(self.layers, self.theta, ids[None, :T])
+        rows = rows_to_predict(self.layers, self.theta, ids[None, :T], least=1)
         log_p = in_blocks(log_probabilities, starts, rows)
         unseen = np.diff(starts, prepend=-T)  # how many characters each piece adds, at its end
         return -float(log_p[np.arange(T) >= T - unseen[:, None]].mean(dtype=float))

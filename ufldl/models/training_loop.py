@@ -113,9 +113,9 @@ def train(
 
     beta2 = fraction("beta2", beta2)
     settings = steps, learning_rate, beta2, callback, progress
-    # BLAS rounds differently on more threads, so it has them only if a batch must stay whole.
-    threads = usual_threads() if smallest_block(layers) == math.inf else 1
-    with same_threads(), blas_threads(threads):
+    # BLAS rounds differently on more threads, so it has them only where blocks cannot use them.
+    needs_whole_batch = smallest_block(layers) == math.inf  # as a layer of the user's may
+    with same_threads(), blas_threads(usual_threads() if needs_whole_batch else 1):
         return run_adam(batch_cost, partial(draw, rng), theta, *settings)
 
 
@@ -131,15 +131,16 @@ def output_sizes(layers: Layers, theta: Parameters, X: Array) -> list[int]:
     return sizes
 
 
-def rows_to_predict(layers: Layers, theta: Parameters, X: Array) -> int:
-    """How many examples like those in X to predict at a time. One layer at a time needs memory."""
-    return rows_per_block(2 * max(output_sizes(layers, theta, X)), least=8)
+def rows_to_predict(layers: Layers, theta: Parameters, X: Array, least: int = 8) -> int:
+    """How many examples like those in X to predict at a time, and at `least` how many."""
+    held_at_once = 2 * max(output_sizes(layers, theta, X))  # one layer's input and its output
+    return rows_per_block(held_at_once, least)
 
 
 def count_blocks(layers: Layers, theta: Parameters, X: Array) -> int:
     """How many blocks to cut a batch like X into. The cores then share the blocks."""
     m, rows = len(X), rows_per_block(sum(output_sizes(layers, theta, X)), least=1)
     blocks = 2 * round(m / rows / 2)  # in pairs, or one of two cores would wait for the other
-    if m * sum(array.size for array in theta.values()) > WORTH_TWO_THREADS:
-        blocks = max(blocks, 2)
-    return max(1, min(blocks, round(m / smallest_block(layers))))
+    fewest = 2 if m * sum(array.size for array in theta.values()) > WORTH_TWO_THREADS else 1
+    most = max(1, round(m / smallest_block(layers)))
+    return min(max(blocks, fewest), most)

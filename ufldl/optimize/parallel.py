@@ -19,6 +19,9 @@ from ufldl.arrays import Theta, as_float, map_arrays
 T = TypeVar("T")
 Item = TypeVar("Item")
 
+BUFFER_SIZE = 1024
+"""NumPy copies shorter runs of numbers before it uses them. Its usual 8192 copies rows of maps."""
+
 _pool: ContextVar[tuple[ThreadPoolExecutor, int] | None] = ContextVar("pool", default=None)
 _within_block = ContextVar("within_block", default=False)  # where no core is free
 
@@ -66,17 +69,20 @@ def on_all_cores(function: Callable[[Item], T], items: Sequence[Item]) -> Iterat
         return
     context = copy_context()  # carries np.errstate into the threads
     context.run(_within_block.set, True)
-    context.run(np.setbufsize, 1024)  # NumPy copies any run of numbers that is shorter than this
+    context.run(np.setbufsize, BUFFER_SIZE)
     futures: deque[Future[T]] = deque(Future() for _ in items)
     waiting = deque(zip(futures, items, strict=True))
     helpers: list[Future[None]] = []
-    all_started = Event()  # until then, a Ctrl-C could make us lose track of a helper
+    all_listed = Event()  # a Ctrl-C can come between starting a helper and adding it to `helpers`
 
     def work(future: Future[T], item: Item) -> None:
         try:
             future.set_result(context.copy().run(function, item))
-        except BaseException as error:  # raised in its turn, so the first error is always the same
-            future.set_exception(error)
+        except BaseException as error:
+            waiting.clear()
+            future.set_exception(error)  # raised in its turn, so the earliest item's error wins
+            if isinstance(error, KeyboardInterrupt):
+                raise
 
     def work_while(wanted: Callable[[], bool]) -> None:
         with suppress(IndexError):  # no item is left
@@ -84,9 +90,10 @@ def on_all_cores(function: Callable[[Item], T], items: Sequence[Item]) -> Iterat
                 work(*waiting.popleft())
 
     def help_out() -> None:
-        all_started.wait()
+        all_listed.wait()
         if waiting:
-            blas_threads(1)  # MKL, and OpenBLAS built on OpenMP, keep a limit for each thread
+            # MKL and OpenMP keep a limit for each thread. With no `with`, it stays set in this one.
+            blas_threads(1)
             work_while(lambda: True)
 
     def results() -> Iterator[T]:
@@ -98,12 +105,12 @@ def on_all_cores(function: Callable[[Item], T], items: Sequence[Item]) -> Iterat
         try:
             first = waiting.popleft()
             helpers += (pool.submit(help_out) for _ in range(min(threads - 1, len(waiting))))
-            all_started.set()
+            all_listed.set()
             work(*first)
             yield results()
         finally:
             waiting.clear()
-            all_started.set()
+            all_listed.set()
             wait([helper for helper in helpers if not helper.cancel()])
 
 

@@ -59,12 +59,13 @@ def run_adam(
     def step(t: int) -> Point:
         """One core draws the next batch, while the others move theta."""
         x, alpha = np.empty_like(record.current.x), non_negative("The learning rate", rate(t))
-        jobs: list[Any] = [draw, *(partial(update, x, t, alpha, i) for i in range(len(parts)))]
-        if len(parts) == 1:  # over in the time that it takes to wake a thread
-            batch, _ = [job() for job in jobs]
-        else:
-            with on_all_cores(lambda job: job(), jobs) as results:
-                batch, *_ = results
+        updates = [partial(update, x, t, alpha, i) for i in range(len(parts))]
+        if len(updates) == 1:  # it is over in the time that it takes to wake a thread
+            updates[0]()
+            return Point(x, *batch_cost(x, draw()))
+        jobs: list[Callable[[], Any]] = [draw, *updates]
+        with on_all_cores(lambda job: job(), jobs) as results:
+            batch, *_ = results
         return Point(x, *batch_cost(x, batch))
 
     keep_freed_memory()

@@ -6,6 +6,7 @@ place, so there we cut the large matrix into slabs, which saves about a third of
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -42,17 +43,25 @@ class PatchesInSlabs(np.ndarray):
     """A view of stacked matrices that finds filters @ patches and patches @ delta in slabs."""
 
     def __matmul__(self, B: Array) -> Array:  # type: ignore[override]
-        A, B = np.asarray(self), np.asarray(B)
-        if min(A.ndim, B.ndim) < 2 or not _gains_from_slabs(A, B, PATCH_ROWS):
+        A = np.asarray(self)
+        if not _are_matrices(A, B) or not _gains_from_slabs(A, B, PATCH_ROWS):
             return A @ B
         return _multiply_by_rows(A, B, _empty_product(A, B), PATCH_ROWS)
 
     def __rmatmul__(self, A: Array) -> Array:  # type: ignore[override]
-        A, B = np.asarray(A), np.asarray(self)
-        if min(A.ndim, B.ndim) < 2 or not _gains_from_slabs(B.mT, A.mT, PATCH_COLUMNS):
+        B = np.asarray(self)
+        if not _are_matrices(A, B) or not _gains_from_slabs(B.mT, A.mT, PATCH_COLUMNS):
             return A @ B
         transposed = _empty_product(A, B).mT  # whose rows are the columns of the answer
         return _multiply_by_rows(B.mT, np.ascontiguousarray(A.mT), transposed, PATCH_COLUMNS).mT
+
+    def __array_wrap__(self, result: Any, context: Any = None, return_scalar: bool = False) -> Any:
+        """Any other arithmetic gives a plain array or number."""
+        return np.asarray(result)[()] if return_scalar else np.asarray(result)
+
+
+def _are_matrices(*factors: Any) -> bool:
+    return all(isinstance(factor, np.ndarray) and factor.ndim >= 2 for factor in factors)
 
 
 def _gains_from_slabs(A: Array, B: Array, size: int) -> bool:

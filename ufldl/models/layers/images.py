@@ -38,11 +38,9 @@ def reframe(X: Array, offset: int, H: int, W: int) -> Array:
     """
     if (offset, H, W) == (0, *X.shape[2:]):
         return X
+    page = np.zeros_like(X, shape=(*X.shape[:2], H, W))
     cut, margin = max(-offset, 0), max(offset, 0)
     kept = X[..., cut:, cut:][..., : max(H - margin, 0), : max(W - margin, 0)]
-    if kept.shape[2:] == (H, W):
-        return kept
-    page = np.zeros_like(X, shape=(*X.shape[:2], H, W))
     page[..., margin : margin + kept.shape[2], margin : margin + kept.shape[3]] = kept
     return page
 

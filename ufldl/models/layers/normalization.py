@@ -104,16 +104,13 @@ class BatchNorm(Layer):
         """Each feature is only moved and scaled, so X need not be rearranged into columns."""
         s = np.sqrt(self.variance + EPSILON)
         along = (-1, 1, 1) if X.ndim == 4 else (-1,)
-        mean, scale = self.mean.reshape(along), (gamma / s).reshape(along)
+        mean, scale, shift = (np.reshape(a, along) for a in (self.mean, gamma / s, beta))
 
         def gradients(delta: Array) -> Parameters:
             N = _as_columns(X - mean) / s
             return {"X": delta * scale, **_scale_and_shift_gradients(N, _as_columns(delta))}
 
-        output = X - mean
-        output *= scale
-        output += beta.reshape(along)
-        return output, shared_backward(gradients, ["X", "gamma", "beta"])
+        return (X - mean) * scale + shift, shared_backward(gradients, ["X", "gamma", "beta"])
 
     def frozen(self, batches: Iterable[Array]) -> Layer:
         if self.mean is not None:
