@@ -81,7 +81,7 @@ def _stack(mnist: data.Dataset) -> Row:
         predicted = _torch_scores(theta, torch.tensor(test.X)).argmax(dim=1).numpy()
         accuracies["PyTorch"] = np.mean(predicted == test.y)
 
-    seconds = race({"ufldl": ours, "PyTorch": theirs}, repeats=1, warm_up=False)
+    seconds = race({"ufldl": ours, "PyTorch": theirs}, warm_up=False)
     note = "; ".join(f"{name} {accuracy:.2%}" for name, accuracy in accuracies.items())
     return Row("Stacked autoencoder on MNIST, pre-trained and fine-tuned", seconds, 1.2, note)
 
