@@ -110,7 +110,9 @@ class BatchNorm(Layer):
             N = _as_columns(X - mean) / s
             return {"X": delta * scale, **_scale_and_shift_gradients(N, _as_columns(delta))}
 
-        return (X - mean) * scale + shift, shared_backward(gradients, ["X", "gamma", "beta"])
+        return X * scale + (shift - mean * scale), shared_backward(
+            gradients, ["X", "gamma", "beta"]
+        )
 
     def frozen(self, batches: Iterable[Array]) -> Layer:
         if self.mean is not None:
