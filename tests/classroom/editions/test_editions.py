@@ -16,7 +16,7 @@ from tests.classroom.small_lesson import code, write_lesson
 from ufldl.classroom.editions.assignment import source_notebook
 from ufldl.classroom.editions.exercise_edition import exercise_edition
 from ufldl.classroom.editions.lesson import ANSWER, Lesson, read_notebook
-from ufldl.classroom.editions.lesson_files import all_lessons, match_name
+from ufldl.classroom.editions.lesson_files import all_lessons, find_lesson, match_name
 from ufldl.classroom.editions.worked_edition import worked_edition
 
 every_lesson = pytest.mark.parametrize("lesson", all_lessons(), ids=lambda path: path.stem)
@@ -65,6 +65,15 @@ def test_lessons_are_found_by_number_stem_or_word():
         match_name("regression", names, "lesson")
     with pytest.raises(ValueError, match="Choose from"):
         match_name("soft", names, "lesson")
+
+
+@pytest.mark.parametrize("lesson", all_lessons(), ids=lambda lesson: lesson.stem)
+def test_a_missing_notebook_is_not_taken_for_one_of_our_lessons(lesson, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert find_lesson(lesson.name) == find_lesson(lesson.stem) == lesson
+    for word in lesson.stem.split("_"):
+        with pytest.raises(ValueError, match=f"no notebook at {word}.ipynb"):
+            find_lesson(f"{word}.ipynb")
 
 
 @every_lesson

@@ -1,7 +1,9 @@
 """An instructor's own exercises, and ours in the form that the course's seed picks."""
 
+import re
 import subprocess
 import sys
+from textwrap import dedent
 
 import pytest
 
@@ -9,6 +11,7 @@ from tests.classroom import small_lesson
 from tests.classroom.derived import solved
 from tests.classroom.grading.students import Copy
 from tests.classroom.small_lesson import NAME, code, exercise, write_lesson
+from tests.product.test_docs import ROOT, examples
 from ufldl.classroom.editions.lesson import Lesson
 from ufldl.classroom.grading.collecting.files import zipped
 from ufldl.classroom.grading.course import Assignment, Course
@@ -100,6 +103,27 @@ def test_the_handout_holds_no_solution_and_its_checkpoints_still_diagnose(ranges
     mistaken = answered(ranges, "x.max() + x.min()")
     right, wrong = as_a_student(ranges.release, answered(ranges), mistaken)
     assert right.count(": correct.") == 3 and "x.max() + x.min()" in wrong
+
+
+def test_the_manuals_recipe_makes_an_assignment_that_is_marked(instructor):
+    module, _ = next(e for e in examples(ROOT / "docs/exercises.md") if "def ridge_cost" in e[0])
+    guide = (ROOT / "docs/instructors.md").read_text(encoding="utf-8")
+    (shown,) = re.findall(r"^    from my_exercises .*\n.*", guide, re.MULTILINE)
+    cells = [*small_lesson.cells()[:2], code(dedent(shown), "exercise")]
+    lesson = write_lesson(instructor.folder / "own", cells, "ridge")
+    lesson.with_name("my_exercises.py").write_text(module)
+    instructor.run("assign", lesson)
+
+    solution = module[module.index("def ridge_cost") : module.index("def ridge_inputs")]
+    answers = {"right": solution, "wrong": solution.replace(" + decay * theta\n", "\n")}
+    handout = instructor.course / "release/ridge/ridge.ipynb"
+    files = {
+        f"{student}.ipynb": Copy(handout, solved=False).answer("ridge_cost", answer).bytes()
+        for student, answer in answers.items()
+    }
+    instructor.run("grade", instructor.hand_in(files))
+    totals = {student: row["total"] for student, row in instructor.marks("ridge").items()}
+    assert totals == {"right": "2", "wrong": "0"}
 
 
 def test_only_files_that_the_handout_names_leave_and_never_a_copy_of_a_solution(instructor):

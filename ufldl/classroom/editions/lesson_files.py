@@ -21,9 +21,10 @@ def all_lessons() -> list[Path]:
 def find_lesson(query: str) -> Path:
     """The lesson meant by a path, a number ("5"), a stem or a word of one ("softmax")."""
     path = Path(query)
-    if path.suffix == ".ipynb" and path.is_file():
-        return path
-    if len(path.parts) > 1:
+    if path.suffix == ".ipynb" or len(path.parts) > 1:  # a file is never matched by a word
+        for notebook in path, lessons_folder() / path:
+            if notebook.suffix == ".ipynb" and notebook.is_file():
+                return notebook
         raise ValueError(f"There is no notebook at {path}.")
     stem = match_name(query, [lesson.stem for lesson in all_lessons()], "lesson")
     return lessons_folder() / f"{stem}.ipynb"
